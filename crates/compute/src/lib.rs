@@ -1,0 +1,26 @@
+//! `fit(settings, training rows) → model` and `model.predict(rows)`. No files, threads or clock.
+//!
+//! A result depends on its settings and its data alone: sums have a fixed order, and `exp`, `ln`
+//! and `sin` come from `libm`.
+
+pub mod kernel;
+pub mod method;
+mod registry;
+pub mod rows;
+pub mod seed;
+pub mod setting;
+pub mod task;
+
+pub use physweep_records::{Column, Layout, Schema, Value};
+pub use registry::Registry;
+
+/// Why a task or a method cannot do what was asked, in words for the user.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(pub String);
+
+impl Refusal {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self(reason.into())
+    }
+}

@@ -1,0 +1,69 @@
+//! The ways in which a task lends its physics to a learner. All work in physical units.
+
+use crate::kernel::Block;
+
+/// A differentiable map from a few operands, which a network estimates, to the outputs.
+///
+/// `x` has the schema's columns. Whole columns are computed, padding included. `scratch` has
+/// [`Physics::scratch`] columns, and keeps what `forward` left in it until `backward`.
+pub trait Physics: Send + Sync {
+    fn operands(&self) -> usize;
+
+    fn scratch(&self) -> usize {
+        0
+    }
+
+    /// Writes the operands with which the operation gives this row's prior.
+    fn operands_of_prior(&self, x: &[f64], operands: &mut [f64]);
+
+    /// Whether those operands are all zero, and a network must begin there under every protocol.
+    fn starts_at_zero(&self) -> bool {
+        false
+    }
+
+    fn forward(&self, operands: &Block, x: &Block, scratch: &mut Block, outputs: &mut Block);
+
+    /// Overwrites `operand_gradient`.
+    fn backward(
+        &self,
+        operands: &Block,
+        x: &Block,
+        scratch: &mut Block,
+        output_gradient: &Block,
+        operand_gradient: &mut Block,
+    );
+}
+
+/// A cost for predictions that physics forbids.
+pub trait Penalty: Send + Sync {
+    fn scratch(&self) -> usize {
+        0
+    }
+
+    /// Returns the sum of the real rows' penalties, and adds `weight` times its gradient.
+    fn apply(
+        &self,
+        x: &Block,
+        truth: &Block,
+        predicted: &Block,
+        scratch: &mut Block,
+        weight: f32,
+        gradient: &mut Block,
+    ) -> f32;
+}
+
+/// A prior whose constants can be fitted.
+pub trait Calibration: Send + Sync {
+    fn parameters(&self) -> &[Parameter];
+
+    /// Writes the prior for these `values`, and its derivatives as `[output][parameter]`.
+    fn prior_with(&self, values: &[f64], x: &[f64], prior: &mut [f64], jacobian: &mut [f64]);
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Parameter {
+    pub name: String,
+    pub value: f64,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}

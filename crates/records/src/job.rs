@@ -1,0 +1,91 @@
+//! Finished jobs.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Edge, Id, SearchOutcome};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Status {
+    Ok,
+    /// The loss or a prediction was not finite. This is a result.
+    Diverged,
+    /// The job panicked or gave up. The next run tries it again.
+    Failed,
+    #[default]
+    Pending,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Diverged => "diverged",
+            Self::Failed => "failed",
+            Self::Pending => "pending",
+        }
+    }
+}
+
+/// One fitted and scored model. Its numbers may be not finite; the tables then hold NULL.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TrialResult {
+    pub status: Status,
+    pub message: Option<String>,
+    pub test_error: Option<f64>,
+    pub train_error: Option<f64>,
+    /// The prior's own error on the same test rows.
+    pub prior_error: Option<f64>,
+    /// Each output's own test error, where the task has such.
+    pub output_errors: Vec<f64>,
+    /// The share of test targets inside the model's 90% intervals, where it has any.
+    pub coverage: Option<f64>,
+    pub parameter_count: Option<u64>,
+    pub epochs_run: Option<u64>,
+    pub model_hash: Option<Id>,
+    /// The prior's parameters as the method fitted them.
+    pub fitted: Vec<(String, f64)>,
+    /// What the method chose for itself from the training rows.
+    pub choice: Option<String>,
+    /// The graph that the user wrote. A searched one is in the trial's search.
+    pub edges: Vec<Edge>,
+    pub curve: Vec<CurvePoint>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CurvePoint {
+    pub epoch: u64,
+    pub step: u64,
+    pub train_loss: f64,
+    pub test_error: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SearchResult {
+    pub status: Status,
+    pub message: Option<String>,
+    pub outcome: Option<SearchOutcome>,
+}
+
+/// A classifier's decisions over a [`crate::FieldGrid`], at one step of its training.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub step: u64,
+    /// A class for each point of the grid.
+    pub classes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Phase {
+    Search,
+    Train,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    /// The trial's ID or the search's.
+    pub job: Id,
+    pub phase: Phase,
+    pub seconds: f64,
+    pub host: std::sync::Arc<str>,
+    pub simd: std::sync::Arc<str>,
+}

@@ -1,0 +1,1 @@
+//! Records → Parquet → statistics → tables, figures and HTML.
