@@ -5,6 +5,7 @@
 
 pub mod kernel;
 pub mod method;
+pub mod preprocess;
 mod registry;
 pub mod rows;
 pub mod seed;
