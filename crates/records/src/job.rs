@@ -28,26 +28,40 @@ impl Status {
 
 /// One fitted and scored model. Its numbers may be not finite; the tables then hold NULL.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct TrialResult {
     pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub test_error: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub train_error: Option<f64>,
     /// The prior's own error on the same test rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub prior_error: Option<f64>,
     /// Each output's own test error, where the task has such.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub output_errors: Vec<f64>,
     /// The share of test targets inside the model's 90% intervals, where it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub parameter_count: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub epochs_run: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub model_hash: Option<Id>,
     /// The prior's parameters as the method fitted them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fitted: Vec<(String, f64)>,
     /// What the method chose for itself from the training rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub choice: Option<String>,
     /// The graph that the user wrote. A searched one is in the trial's search.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub edges: Vec<Edge>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<CurvePoint>,
 }
 

@@ -7,8 +7,8 @@ use crate::{Column, Field, Id, Plan, SearchResult, Timing, TrialResult};
 #[derive(Clone, Debug)]
 pub struct Results {
     pub plan: Plan,
-    /// A planned trial that is missing here is pending.
-    pub trials: HashMap<Id, TrialResult>,
+    /// A planned trial that is missing here is pending. Boxed, since half of a map is spare room.
+    pub trials: HashMap<Id, Box<TrialResult>>,
     pub searches: HashMap<Id, SearchResult>,
     /// One for each finished job of the plan, in the plan's order.
     pub timings: Vec<Timing>,
