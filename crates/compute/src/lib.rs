@@ -6,11 +6,14 @@
 pub mod kernel;
 pub mod method;
 pub mod preprocess;
+pub mod net;
 mod registry;
 pub mod rows;
 pub mod seed;
 pub mod setting;
 pub mod task;
+#[cfg(test)]
+mod testing;
 
 pub use physweep_records::{Column, Layout, Schema, Value};
 pub use registry::Registry;

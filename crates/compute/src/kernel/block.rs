@@ -48,6 +48,18 @@ impl Block {
         self.stride = rows.next_multiple_of(LANES);
     }
 
+    /// Makes it zeros, in this many rows.
+    pub fn clear(&mut self, rows: usize) {
+        self.set_rows(rows);
+        self.values_mut().fill(0.0);
+    }
+
+    pub fn scale_columns(&mut self, factors: impl Iterator<Item = f32>) {
+        for (column, factor) in self.columns_mut().zip(factors) {
+            column.iter_mut().for_each(|value| *value *= factor);
+        }
+    }
+
     #[inline]
     pub fn column(&self, column: usize) -> &[f32] {
         &self.values[column * self.stride..][..self.stride]
@@ -56,6 +68,17 @@ impl Block {
     #[inline]
     pub fn column_mut(&mut self, column: usize) -> &mut [f32] {
         &mut self.values[column * self.stride..][..self.stride]
+    }
+
+    #[inline]
+    pub fn columns(&self) -> std::slice::ChunksExact<'_, f32> {
+        self.values().chunks_exact(self.stride)
+    }
+
+    #[inline]
+    pub fn columns_mut(&mut self) -> std::slice::ChunksExactMut<'_, f32> {
+        let stride = self.stride;
+        self.values_mut().chunks_exact_mut(stride)
     }
 
     /// All columns, one after another.

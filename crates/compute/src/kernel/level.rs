@@ -8,7 +8,7 @@ use crate::Refusal;
 
 static LEVEL: OnceLock<Level> = OnceLock::new();
 
-pub(super) fn level() -> Level {
+pub(crate) fn level() -> Level {
     *LEVEL.get_or_init(Level::new)
 }
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Refusal;
+use crate::net::Network;
 use crate::rows::{Inputs, Matrix, Rows};
 use crate::setting::{Setting, Settings};
 use crate::task::Task;
@@ -101,6 +102,11 @@ pub trait Model: Send + Sync {
     }
 
     fn parameter_count(&self) -> u64;
+
+    /// The model as a graph, if it is nothing else.
+    fn network(&self) -> Option<&Network> {
+        None
+    }
 
     /// The same bytes on every machine. Their hash is the trial's `model_hash`.
     fn save(&self) -> Vec<u8>;

@@ -1,10 +1,22 @@
 //! Methods: the ways to turn training rows into a model.
 
 mod interface;
+pub(crate) mod neural;
 mod prior;
 
 pub use interface::{
     Configure, Cost, Fit, Job, Learner, Method, Model, Observer, Progress, Search, Unobserved, decode, encode,
 };
 
-pub(crate) const BUILT_IN: &[&Method] = &[&prior::METHOD];
+pub(crate) const BUILT_IN: &[&Method] = &[
+    &prior::METHOD,
+    &neural::manual::NAIVE,
+    &neural::manual::FUSION,
+    &neural::manual::RESIDUAL,
+    &neural::manual::REGULARIZED,
+    &neural::manual::EMBEDDED,
+    &neural::physics_nas::METHOD,
+    &neural::manual::GRAPH,
+    &neural::classifier::PHYSICS_FEATURE,
+    &neural::classifier::RAW_MLP,
+];

@@ -1,0 +1,107 @@
+//! How a gradient moves parameters: Adam, or plain descent.
+
+use fearless_simd::{Simd, SimdBase, SimdFloat, dispatch, f32x8};
+use fearless_simd_macros::simd;
+
+use super::block::{Aligned, LANES, zeros};
+use super::{Vector, level};
+
+pub const BETA1: f64 = 0.9;
+pub const BETA2: f64 = 0.999;
+pub const EPSILON: f64 = 1e-8;
+
+/// After this many steps without a gradient, momentum is under 5e-8 of what it was: what it
+/// would still add is below the rounding of a weight, so the weight is left alone.
+pub const STEPS_TO_REST: u32 = 160;
+
+/// Added to the moments at each step. They are far too small to move a weight, and keep the
+/// moments from decaying into denormals, which are slow on some CPUs.
+const FIRST_FLOOR: f32 = 1e-25;
+const SECOND_FLOOR: f32 = 1e-30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rule {
+    Adam,
+    Sgd,
+}
+
+/// The constants of one step.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub rule: Rule,
+    /// The learning rate, with Adam's bias corrections folded into it and into `epsilon`.
+    pub size: f32,
+    pub epsilon: f32,
+    /// What is left of each moment since its last update.
+    pub first_decay: f32,
+    pub second_decay: f32,
+    /// The gradient is multiplied by this, to clip it.
+    pub gain: f32,
+    /// The share of each parameter that weight decay leaves.
+    pub keep: f32,
+}
+
+/// Adam's running means of a gradient and of its square.
+pub struct Moments {
+    pub(super) first: Aligned,
+    pub(super) second: Aligned,
+}
+
+impl Moments {
+    pub fn new(length: usize) -> Self {
+        Self { first: zeros(length), second: zeros(length) }
+    }
+
+    /// One step on parameters that are padded to whole vectors.
+    pub fn step(&mut self, values: &mut [f32], gradient: &[f32], pace: &Pace) {
+        dispatch!(level(), simd => step(simd, self, values, gradient, pace));
+    }
+
+    /// Where momentum alone takes the parameters. It stays the same until the next gradient.
+    pub fn heading(&self, epsilon: f32, heading: &mut [f32]) {
+        dispatch!(level(), simd => write_heading(simd, self, epsilon, heading));
+    }
+}
+
+#[inline(always)]
+pub(super) fn apply<S: Simd, V: Vector<S>>(
+    gradient: V,
+    pace: &Pace,
+    values: &mut [f32],
+    first: &mut [f32],
+    second: &mut [f32],
+) {
+    let simd = gradient.token();
+    let direction = if pace.rule == Rule::Adam {
+        let fresh = gradient.mul_add_precise((1.0 - BETA1) as f32 * pace.gain, FIRST_FLOOR);
+        let mean = V::from_slice(simd, first).mul_add_precise(pace.first_decay, fresh);
+        let share = (1.0 - BETA2) as f32 * pace.gain * pace.gain;
+        let fresh = (gradient * share).mul_add_precise(gradient, SECOND_FLOOR);
+        let square = V::from_slice(simd, second).mul_add_precise(pace.second_decay, fresh);
+        mean.store_slice(first);
+        square.store_slice(second);
+        mean / (square.sqrt() + pace.epsilon)
+    } else {
+        gradient * pace.gain
+    };
+    direction.mul_add_precise(-pace.size, V::from_slice(simd, values) * pace.keep).store_slice(values);
+}
+
+#[simd]
+fn step<S: Simd>(simd: S, moments: &mut Moments, values: &mut [f32], gradient: &[f32], pace: &Pace) {
+    let pace = *pace;
+    let moments = moments.first.chunks_exact_mut(LANES).zip(moments.second.chunks_exact_mut(LANES));
+    let parameters = values.chunks_exact_mut(LANES).zip(gradient.chunks_exact(LANES));
+    for ((values, gradient), (first, second)) in parameters.zip(moments) {
+        apply(f32x8::from_slice(simd, gradient), &pace, values, first, second);
+    }
+}
+
+#[simd]
+fn write_heading<S: Simd>(simd: S, moments: &Moments, epsilon: f32, heading: &mut [f32]) {
+    let moments = moments.first.chunks_exact(LANES).zip(moments.second.chunks_exact(LANES));
+    for (heading, (first, second)) in heading.chunks_exact_mut(LANES).zip(moments) {
+        let root = f32x8::from_slice(simd, second).sqrt();
+        (f32x8::from_slice(simd, first) / (root + epsilon)).store_slice(heading);
+    }
+}

@@ -1,0 +1,92 @@
+//! Moves between rows of samples and the columns of a [`Block`], eight by eight.
+
+use fearless_simd::{Simd, SimdBase, dispatch, f32x8};
+use fearless_simd_macros::simd;
+
+use super::block::{Aligned, LANES, zeros};
+use super::{Block, level};
+
+/// Samples in single precision, each padded to whole vectors.
+pub struct Samples {
+    values: Aligned,
+    width: usize,
+}
+
+impl Samples {
+    pub fn from_fn(rows: usize, width: usize, mut value: impl FnMut(usize, usize) -> f64) -> Self {
+        let stride = width.next_multiple_of(LANES);
+        let mut values = zeros(rows * stride);
+        for row in 0..rows {
+            for (column, place) in values[row * stride..][..width].iter_mut().enumerate() {
+                *place = value(row, column) as f32;
+            }
+        }
+        Self { values, width }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Fills `block` with these rows, and its padding with the last of them.
+    pub fn gather(&self, rows: &[u32], block: &mut Block) {
+        block.set_rows(rows.len());
+        if self.width > 0 {
+            dispatch!(level(), simd => gather(simd, self, rows, block));
+        }
+    }
+}
+
+#[simd]
+fn gather<S: Simd>(simd: S, samples: &Samples, rows: &[u32], block: &mut Block) {
+    let stride = samples.width.next_multiple_of(LANES);
+    for (group, rows) in rows.chunks(LANES).enumerate() {
+        for first in (0..samples.width).step_by(LANES) {
+            let mut square = [f32x8::splat(simd, 0.0); LANES];
+            for (lane, vector) in square.iter_mut().enumerate() {
+                let row = rows[lane.min(rows.len() - 1)] as usize;
+                *vector = f32x8::from_slice(simd, &samples.values[row * stride + first..][..LANES]);
+            }
+            for (column, vector) in (first..samples.width).zip(transposed(square)) {
+                vector.store_slice(&mut block.column_mut(column)[group * LANES..][..LANES]);
+            }
+        }
+    }
+}
+
+/// The columns of a strip, as [`strips`] lays them out.
+pub const STRIP: usize = 16;
+
+/// Writes `block` and a column of ones as `[strip][row][column]`, zeros filling the last vector.
+#[inline(always)]
+pub(super) fn strips<S: Simd>(simd: S, block: &Block, strips: &mut [f32]) {
+    let (width, stride, values) = (block.width(), block.stride(), block.values());
+    for first in (0..=width).step_by(LANES) {
+        let strip = &mut strips[first / STRIP * STRIP * stride..][..STRIP * stride];
+        for (group, rows) in strip.chunks_exact_mut(LANES * STRIP).enumerate() {
+            let mut square = [f32x8::splat(simd, 0.0); LANES];
+            for (column, vector) in (first..).zip(&mut square) {
+                if column < width {
+                    *vector = f32x8::from_slice(simd, &values[column * stride + group * LANES..][..LANES]);
+                } else if column == width {
+                    *vector = f32x8::splat(simd, 1.0);
+                }
+            }
+            for (row, vector) in rows.chunks_exact_mut(STRIP).zip(transposed(square)) {
+                vector.store_slice(&mut row[first % STRIP..][..LANES]);
+            }
+        }
+    }
+}
+
+/// Three perfect shuffles transpose a square of eight.
+#[inline(always)]
+fn transposed<S: Simd>(mut square: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
+    for _ in 0..3 {
+        let before = square;
+        for pair in 0..4 {
+            (square[2 * pair], square[2 * pair + 1]) = before[pair].interleave(before[pair + 4]);
+        }
+    }
+    square
+}

@@ -1,0 +1,29 @@
+//! The counted cost of training a network.
+
+use crate::method::Cost;
+use crate::net::train::Training;
+use crate::task::Task;
+
+/// Nanoseconds for each weight: for each row of a batch, and for the optimiser's step.
+const A_ROW: f64 = 0.04;
+const A_STEP: f64 = 0.2;
+/// Nanoseconds of a step that do not grow with the weights.
+const OVERHEAD: f64 = 1500.0;
+
+pub fn step_nanoseconds(weights: f64, rows: usize) -> f64 {
+    OVERHEAD + weights * (A_STEP + A_ROW * rows.next_multiple_of(8) as f64)
+}
+
+/// Weights with their moments, a batch's buffers for each unit, and the encoded rows.
+pub fn bytes(task: &dyn Task, weights: usize, units: usize, batch_size: usize, rows: usize) -> f64 {
+    let columns = 3 * task.schema().columns.len() + 5 * task.schema().outputs.len();
+    4.0 * (5 * weights + 6 * (units + columns) * batch_size.next_multiple_of(8) + rows * columns) as f64
+}
+
+pub fn of_training(training: &Training, task: &dyn Task, weights: usize, units: usize, rows: usize) -> Cost {
+    let batch_size = training.batch_size.min(rows);
+    Cost {
+        nanoseconds: training.expected_steps(rows) * step_nanoseconds(weights as f64, batch_size),
+        bytes: bytes(task, weights, units, batch_size, rows),
+    }
+}

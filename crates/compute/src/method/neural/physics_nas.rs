@@ -1,0 +1,118 @@
+//! PhysicsNAS: a gated search, whose likeliest architecture is retrained from new weights.
+
+use physweep_records::SearchOutcome;
+
+use super::cost;
+use super::manual::stream_then;
+use super::recipe::{Design, Recipe};
+use super::settings::*;
+use crate::Refusal;
+use crate::method::{Cost, Fit, Job, Learner, Method, Observer, Search, decode};
+use crate::net::Network;
+use crate::net::architecture::{Architecture, Link, Op};
+use crate::net::search::{GatedSearch, Length, Searched, Space, halves};
+use crate::setting::Settings;
+use crate::task::Task;
+
+pub static METHOD: Method = Method {
+    name: "physics_nas",
+    version: 1,
+    help: "A gated search over blends of prior and network; its likeliest graph is retrained",
+    settings: OF_SEARCH,
+    search: Some(|settings, task| Ok(Box::new(Gated::read(settings, task)?))),
+    learner: |settings, task| Ok(Box::new(Retraining(Recipe::read(settings, task, true)?))),
+    load: decode::<Network>,
+};
+
+const BATCH_SIZE: usize = 8;
+/// A search step costs about as much as a training step on this share of all candidates' weights.
+const SHARE_COMPUTED: f64 = 0.6;
+
+pub struct Gated {
+    pub design: Design,
+    pub space: Space,
+    pub search: GatedSearch,
+}
+
+impl Gated {
+    pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, Refusal> {
+        let design = Design::read(settings, task, true)?;
+        let space = Space::new(settings.count(&NODES, 5), |link| link.op != Op::Physics || task.physics().is_some());
+        let defaults = task.paper_search();
+        let search = GatedSearch {
+            objective: design.objective,
+            length: Length::Epochs(settings.count(&SEARCH_EPOCHS, defaults.epochs) as u64),
+            batch_size: BATCH_SIZE,
+            learning_rate: settings.real(&SEARCH_LEARNING_RATE, defaults.learning_rate),
+            arch_learning_rate: settings.real(&ARCH_LEARNING_RATE, defaults.arch_learning_rate),
+            weight_decay: 0.0,
+        };
+        Ok(Self { design, space, search })
+    }
+
+    pub fn run(&self, job: Job) -> Result<Searched, Refusal> {
+        let halves = halves(job.train);
+        if halves.iter().any(|half| half.len() < GatedSearch::LEAST_ROWS / 2) {
+            return Err(Refusal::new("the training rows' groups cannot be split into two halves of two rows or more"));
+        }
+        Ok(self.search.run(&self.space, self.design.network(&self.space.candidates, job, true), halves, job))
+    }
+
+    pub fn outcome(&self, architecture: &Architecture, searched: Searched) -> SearchOutcome {
+        SearchOutcome {
+            diverged: searched.diverged,
+            candidates: self.space.candidates.links().iter().map(Link::candidate).collect(),
+            history: searched.history,
+            ..outcome(architecture)
+        }
+    }
+}
+
+pub fn outcome(architecture: &Architecture) -> SearchOutcome {
+    SearchOutcome {
+        architecture: architecture.live().to_string(),
+        edges: architecture.edges(),
+        collapsed: architecture.is_collapsed(),
+        diverged: false,
+        candidates: Vec::new(),
+        history: Vec::new(),
+    }
+}
+
+impl Search for Gated {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+        if rows < GatedSearch::LEAST_ROWS {
+            return Err(Refusal(format!("the search needs at least {} training rows", GatedSearch::LEAST_ROWS)));
+        }
+        let (build, candidates) = (&self.design.build, &self.space.candidates);
+        let weights: usize = build.weight_counts(candidates, task).iter().sum();
+        Ok(Cost {
+            nanoseconds: self.search.expected_steps(rows) * cost::step_nanoseconds(SHARE_COMPUTED * weights as f64, BATCH_SIZE),
+            bytes: cost::bytes(task, weights, build.hidden * candidates.links().len(), BATCH_SIZE + 1, rows),
+        })
+    }
+
+    fn search(&self, job: Job) -> Result<SearchOutcome, Refusal> {
+        let searched = self.run(job)?;
+        Ok(self.outcome(&self.space.architecture(&searched.logits.likeliest(&self.space)), searched))
+    }
+}
+
+/// Trains whatever architecture the method's search found.
+pub struct Retraining(pub Recipe);
+
+impl Learner for Retraining {
+    /// The architecture is not known yet; a stream of two layers is typical.
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+        Ok(self.0.cost(&stream_then(&[Op::Fc]), task, rows))
+    }
+
+    fn has_curve(&self) -> bool {
+        true
+    }
+
+    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, Refusal> {
+        let text = job.architecture.ok_or_else(|| Refusal::new("a retraining needs its search's architecture"))?;
+        Ok(self.0.train(&text.parse()?, job, observer).into())
+    }
+}

@@ -1,0 +1,78 @@
+//! The two protocols: how any architecture is built and trained.
+
+use super::cost;
+use super::settings::{self, *};
+use crate::Refusal;
+use crate::kernel::Activation;
+use crate::kernel::adam::Rule;
+use crate::method::{Cost, Fit, Job, Observer};
+use crate::net::architecture::Architecture;
+use crate::net::build::Build;
+use crate::net::schedule::Schedule;
+use crate::net::train::{Trained, Training};
+use crate::net::{Network, Objective};
+use crate::setting::Settings;
+use crate::task::Task;
+
+/// What a search and a training have in common.
+#[derive(Clone, Copy, Debug)]
+pub struct Design {
+    pub paper: bool,
+    pub build: Build,
+    pub objective: Objective,
+}
+
+impl Design {
+    /// The penalty is used where it is `wanted` and the task has one.
+    pub fn read(settings: &mut Settings, task: &dyn Task, penalty_wanted: bool) -> Result<Self, Refusal> {
+        let paper = settings.text(&PROTOCOL, "paper") == "paper";
+        let activation = if paper { Activation::Relu } else { settings::activation(settings, "silu") };
+        let penalised = penalty_wanted && task.penalty().is_some();
+        let penalty_weight = if penalised { settings.real(&PENALTY_WEIGHT, 1.0) } else { 0.0 };
+        let build = Build { hidden: settings.count(&HIDDEN, 128), activation };
+        Ok(Self { paper, build, objective: Objective::Squared { penalty_weight } })
+    }
+
+    pub fn network(&self, architecture: &Architecture, job: Job, searching: bool) -> Network {
+        self.build.raw(architecture, job, searching)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    pub design: Design,
+    pub training: Training,
+}
+
+impl Recipe {
+    pub fn read(settings: &mut Settings, task: &dyn Task, penalty_wanted: bool) -> Result<Self, Refusal> {
+        let design = Design::read(settings, task, penalty_wanted)?;
+        let training = Training {
+            objective: design.objective,
+            rule: Rule::Adam,
+            learning_rate: settings.real(&LEARNING_RATE, 1e-3),
+            weight_decay: 0.0,
+            batch_size: settings.count(&BATCH_SIZE, 16),
+            schedule: Schedule::Plateau {
+                epochs: settings.count(&EPOCHS, 50_000) as u64,
+                min_rate: settings.real(&MIN_LEARNING_RATE, 1e-6),
+            },
+        };
+        Ok(Self { design, training })
+    }
+
+    pub fn cost(&self, architecture: &Architecture, task: &dyn Task, rows: usize) -> Cost {
+        let weights = self.design.build.weight_counts(architecture, task).iter().sum();
+        cost::of_training(&self.training, task, weights, self.design.build.hidden * architecture.links().len(), rows)
+    }
+
+    pub fn train(&self, architecture: &Architecture, job: Job, observer: &mut dyn Observer) -> Trained {
+        self.training.run(self.design.network(architecture, job, false), job, observer)
+    }
+}
+
+impl From<Trained> for Fit {
+    fn from(trained: Trained) -> Self {
+        Self { diverged: trained.diverged, epochs_run: Some(trained.epochs), ..Self::of(trained.network) }
+    }
+}

@@ -1,0 +1,76 @@
+//! The settings of the neural methods.
+
+use crate::kernel::Activation;
+use crate::net::architecture::{Architecture, MAX_HIDDEN_NODES};
+use crate::setting::{Kind, Setting, Settings};
+
+const MOST_STEPS: i64 = 1_000_000_000;
+const RATE: Kind = Kind::Real(1e-12, 1e6);
+
+pub static PROTOCOL: Setting = Setting::new(
+    "protocol",
+    Kind::Choice(&["tuned", "paper"]),
+    "How networks are prepared and trained: our recipe, or that of the PhysicsNAS paper",
+);
+pub static HIDDEN: Setting = Setting::new("hidden", Kind::Integer(1, 8192), "Units in each hidden layer");
+pub static ACTIVATION: Setting =
+    Setting::new("activation", Kind::Choice(&["relu", "leaky_relu", "silu"]), "The hidden layers' non-linearity");
+pub static OPTIMIZER: Setting =
+    Setting::new("optimizer", Kind::Choice(&["adam", "sgd"]), "How a classifier's weights are stepped");
+pub static LEARNING_RATE: Setting = Setting::new("learning_rate", RATE, "The learning rate at the start");
+pub static BATCH_SIZE: Setting = Setting::new("batch_size", Kind::Integer(1, 65_536), "Rows in a minibatch");
+pub static EPOCHS: Setting =
+    Setting::new("epochs", Kind::Integer(1, MOST_STEPS), "The most epochs of a training, under `paper`");
+pub static MIN_LEARNING_RATE: Setting = Setting::new(
+    "min_learning_rate",
+    Kind::Real(0.0, 1e6),
+    "Under `paper`, training ends once the rate is below this",
+);
+pub static STEPS: Setting = Setting::new("steps", Kind::Integer(1, MOST_STEPS), "Minibatches in a training");
+pub static WEIGHT_DECAY: Setting =
+    Setting::new("weight_decay", Kind::Real(0.0, 1e3), "AdamW's weight decay, under `tuned`");
+pub static PENALTY_WEIGHT: Setting =
+    Setting::new("penalty_weight", Kind::Real(0.0, 1e12), "The weight of the physics penalty in the loss");
+pub static ARCHITECTURE: Setting = Setting::new(
+    "architecture",
+    Kind::Text(|text| Ok(text.parse::<Architecture>()?.live().to_string())),
+    "A graph, written as in the `architecture` column",
+);
+pub static NODES: Setting = Setting::new(
+    "nodes",
+    Kind::Integer(1, MAX_HIDDEN_NODES as i64 + 1),
+    "Nodes of a searched graph, the output included",
+);
+pub static SEARCH_EPOCHS: Setting =
+    Setting::new("search_epochs", Kind::Integer(1, MOST_STEPS), "Epochs of the search, under `paper`");
+pub static SEARCH_STEPS: Setting =
+    Setting::new("search_steps", Kind::Integer(1, MOST_STEPS), "Steps of the search, under `tuned`");
+pub static SEARCH_LEARNING_RATE: Setting =
+    Setting::new("search_learning_rate", RATE, "The search's first learning rate for weights");
+pub static ARCH_LEARNING_RATE: Setting =
+    Setting::new("arch_learning_rate", RATE, "The search's first learning rate for logits");
+
+/// Those of the methods that train a given architecture.
+pub const OF_TRAINING: &[&Setting] = &[
+    &PROTOCOL,
+    &HIDDEN,
+    &ACTIVATION,
+    &LEARNING_RATE,
+    &BATCH_SIZE,
+    &EPOCHS,
+    &MIN_LEARNING_RATE,
+    &STEPS,
+    &WEIGHT_DECAY,
+    &PENALTY_WEIGHT,
+];
+
+/// What a search reads besides.
+pub const OF_SEARCH: &[&Setting] = &[&NODES, &SEARCH_EPOCHS, &SEARCH_STEPS, &SEARCH_LEARNING_RATE, &ARCH_LEARNING_RATE];
+
+pub fn activation(settings: &mut Settings, default: &str) -> Activation {
+    match settings.text(&ACTIVATION, default).as_str() {
+        "relu" => Activation::Relu,
+        "leaky_relu" => Activation::LeakyRelu,
+        _ => Activation::Silu,
+    }
+}

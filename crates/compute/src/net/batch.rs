@@ -1,0 +1,106 @@
+//! Rows as a network takes them: encoded once, then gathered a minibatch at a time.
+
+use super::Network;
+use crate::kernel::Block;
+use crate::kernel::transpose::Samples;
+use crate::rows::{Inputs, Matrix};
+use crate::task::Task;
+
+pub struct Batch {
+    inputs: Vec<Samples>,
+    /// The schema's columns, for the physics operation and the penalty.
+    pub x: Feed,
+    /// The targets in the graph's units.
+    pub target: Feed,
+    /// What leads back to physical units, if the graph has others.
+    pub physical: Option<Physical>,
+}
+
+pub struct Physical {
+    pub scale: Vec<f32>,
+    pub spread: Vec<f32>,
+    /// What an output of zero predicts.
+    pub origin: Feed,
+    pub truth: Feed,
+    pub operands_of_prior: Feed,
+}
+
+/// Some columns of all rows, and the same of the current minibatch.
+pub struct Feed {
+    samples: Samples,
+    pub block: Block,
+}
+
+/// What training needs beyond the inputs.
+#[derive(Clone, Copy)]
+pub struct Targets<'a> {
+    pub y: &'a Matrix,
+    pub penalised: bool,
+}
+
+impl Feed {
+    fn load(&mut self, rows: &[u32]) {
+        self.samples.gather(rows, &mut self.block);
+    }
+}
+
+impl Batch {
+    pub fn new(network: &Network, task: &dyn Task, inputs: &Inputs, targets: Option<Targets>, room: usize) -> Self {
+        let (rows, outputs) = (inputs.x.height(), inputs.prior.width());
+        // Columns that nothing reads get no width, and so cost nothing.
+        let feed = |needed: bool, width: usize, value: &dyn Fn(usize, usize) -> f64| {
+            let samples = Samples::from_fn(rows, if needed { width } else { 0 }, value);
+            Feed { block: Block::new(samples.width(), room), samples }
+        };
+        let y = |row: usize, output: usize| targets.map_or(0.0, |targets| targets.y.row(row)[output]);
+        let (physics, penalised) = (network.graph.has_physics(), targets.is_some_and(|targets| targets.penalised));
+        let units = network.units.as_ref();
+        let target = |row: usize, output: usize| match units {
+            None => y(row, output),
+            Some(units) => (y(row, output) - units.origin(inputs.prior.row(row), output)) / units.scale[output],
+        };
+        let physical = units.map(|units| {
+            let mut operands = Matrix::zeros(rows, units.spread.len());
+            if let Some(physics) = task.physics().filter(|_| physics) {
+                (0..rows).for_each(|row| physics.operands_of_prior(inputs.x.row(row), operands.row_mut(row)));
+            }
+            Physical {
+                scale: units.scale.iter().map(|&scale| scale as f32).collect(),
+                spread: units.spread.iter().map(|&spread| spread as f32).collect(),
+                origin: feed(physics || penalised, outputs, &|row, at| units.origin(inputs.prior.row(row), at)),
+                truth: feed(penalised, outputs, &y),
+                operands_of_prior: feed(physics, operands.width(), &|row, at| operands.row(row)[at]),
+            }
+        });
+        let encoded = network.inputs.iter().map(|input| {
+            let raw = input.source.columns(task, inputs);
+            let mapped = input.map.as_ref().map(|map| map.apply(&raw));
+            let columns = mapped.as_ref().unwrap_or(&raw);
+            Samples::from_fn(rows, columns.width(), |row, column| columns.row(row)[column])
+        });
+        Self {
+            inputs: encoded.collect(),
+            x: feed(physics || penalised, inputs.x.width(), &|row, column| inputs.x.row(row)[column]),
+            target: feed(targets.is_some(), outputs, &target),
+            physical,
+        }
+    }
+
+    /// Makes these rows the minibatch. The graph's inputs go straight into its first `states`.
+    pub fn load(&mut self, rows: &[u32], states: &mut [Block]) {
+        for (samples, state) in self.inputs.iter().zip(states) {
+            samples.gather(rows, state);
+        }
+        self.x.load(rows);
+        self.target.load(rows);
+        if let Some(physical) = &mut self.physical {
+            physical.origin.load(rows);
+            physical.truth.load(rows);
+            physical.operands_of_prior.load(rows);
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.x.block.rows()
+    }
+}

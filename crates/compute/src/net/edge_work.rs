@@ -1,0 +1,121 @@
+//! One edge's part in the forward and the backward pass.
+
+use super::batch::Batch;
+use super::{Edge, Graph, Operation};
+use crate::kernel::norm::Norm;
+use crate::kernel::{Block, dense, slices};
+use crate::task::Physics;
+
+/// Whether an edge takes part in a pass. Only a search has gates that are not open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    Open,
+    /// Computed for the gate's gradient, but added to nothing.
+    Probed,
+    Closed,
+}
+
+pub struct EdgeWork {
+    pub gate: Gate,
+    pub norm: Option<Norm>,
+    /// The layer's result, normalised and activated in place.
+    layer: Block,
+    /// An activation's slopes, or the physics operation's result.
+    after: Block,
+    /// The loss's gradient with respect to the layer's result.
+    pub delta: Block,
+    physics_scratch: Block,
+    /// The gradient that the physics operation is handed, in physical units.
+    unscaled: Block,
+}
+
+impl EdgeWork {
+    pub fn new(graph: &Graph, edge: &Edge, physics: Option<&dyn Physics>, room: usize, searching: bool) -> Self {
+        let units = edge.operation.weights().map_or(0, |weights| weights.outputs());
+        let (after, scratch, norm_scale) = match (&edge.operation, physics) {
+            (Operation::Activated(..), _) => (units, 0, Some(1.0)),
+            (Operation::Physics(_), Some(physics)) => {
+                (graph.widths[edge.target], physics.scratch(), Some(f32::from(!physics.starts_at_zero())))
+            }
+            _ => (0, 0, None),
+        };
+        Self {
+            gate: Gate::Open,
+            norm: norm_scale.filter(|_| searching).map(|scale| Norm::new(units, room, scale)),
+            layer: Block::new(units, room),
+            after: Block::new(after, room),
+            delta: Block::new(units, room),
+            physics_scratch: Block::new(scratch, room),
+ unscaled: Block::new(if matches!(edge.operation, Operation::Physics(_)) { after } else { 0 }, room),
+        }
+    }
+
+    pub fn result<'a>(&'a self, operation: &Operation, source: &'a Block) -> &'a Block {
+        match operation {
+            Operation::Skip => source,
+            Operation::Linear(_) | Operation::Activated(..) => &self.layer,
+            Operation::Physics(_) => &self.after,
+        }
+    }
+
+    pub fn forward(
+        &mut self,
+        operation: &Operation,
+        source: &Block,
+        physics: Option<&dyn Physics>,
+        batch: &Batch,
+        scratch: &mut dense::Scratch,
+    ) {
+        let Some(weights) = operation.weights() else { return };
+        for block in [&mut self.layer, &mut self.after, &mut self.delta, &mut self.physics_scratch] {
+            block.set_rows(source.rows());
+        }
+        dense::forward(weights, source, &mut self.layer, scratch);
+        if let Some(norm) = &mut self.norm {
+            norm.forward(&mut self.layer);
+        }
+        match operation {
+            Operation::Activated(_, activation) => activation.apply(self.layer.values_mut(), self.after.values_mut()),
+            Operation::Physics(_) => {
+                if let Some(physical) = &batch.physical {
+                    self.layer.scale_columns(physical.spread.iter().copied());
+                    slices::add(self.layer.values_mut(), physical.operands_of_prior.block.values());
+                }
+                let physics = physics.expect("a physics edge is only built for a task that has the operation");
+                physics.forward(&self.layer, &batch.x.block, &mut self.physics_scratch, &mut self.after);
+                if let Some(physical) = &batch.physical {
+                    slices::advance(self.after.values_mut(), 1.0, -1.0, physical.origin.block.values());
+                    self.after.scale_columns(physical.scale.iter().map(|scale| scale.recip()));
+                }
+            }
+            Operation::Skip | Operation::Linear(_) => {}
+        }
+    }
+
+    /// Writes `delta`, from the gradient of the edge's target.
+    pub fn backward(&mut self, edge: &Edge, of_target: &Block, physics: Option<&dyn Physics>, batch: &Batch) {
+        let own_part = &of_target.values()[edge.offset * of_target.stride()..];
+        match &edge.operation {
+            Operation::Skip => return,
+            Operation::Linear(_) => self.delta.values_mut().copy_from_slice(own_part),
+            Operation::Activated(..) => slices::multiply(self.delta.values_mut(), own_part, self.after.values()),
+            Operation::Physics(_) => {
+                let physics = physics.expect("a physics edge is only built for a task that has the operation");
+                let (operands, x, scratch) = (&self.layer, &batch.x.block, &mut self.physics_scratch);
+                match &batch.physical {
+                    None => physics.backward(operands, x, scratch, of_target, &mut self.delta),
+                    Some(physical) => {
+                        self.unscaled.set_rows(x.rows());
+                        self.unscaled.values_mut().copy_from_slice(own_part);
+                        self.unscaled.scale_columns(physical.scale.iter().map(|scale| scale.recip()));
+                        physics.backward(operands, x, scratch, &self.unscaled, &mut self.delta);
+                        self.delta.scale_columns(physical.spread.iter().copied());
+                    }
+                }
+            }
+        }
+        if let Some(norm) = &mut self.norm {
+            norm.backward(&mut self.delta);
+        }
+    }
+}

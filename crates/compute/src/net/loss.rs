@@ -1,0 +1,111 @@
+//! What training minimises, with its gradient.
+
+use super::batch::Batch;
+use crate::kernel::{Block, slices};
+use crate::task::{Penalty, Task};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Objective {
+    /// The mean squared error, plus this weight times the batch's mean penalty.
+    Squared { penalty_weight: f64 },
+    CrossEntropy,
+}
+
+pub struct Loss<'a> {
+    objective: Objective,
+    penalty: Option<Penalised<'a>>,
+}
+
+struct Penalised<'a> {
+    penalty: &'a dyn Penalty,
+    weight: f32,
+    scratch: Block,
+    /// The prediction and its gradient in physical units, if the graph has others.
+    predicted: Block,
+    gradient: Block,
+}
+
+impl<'a> Loss<'a> {
+    pub fn new(objective: Objective, task: &'a dyn Task, room: usize) -> Self {
+        let outputs = || Block::new(task.schema().outputs.len(), room);
+        let penalty = match (objective, task.penalty()) {
+            (Objective::Squared { penalty_weight }, Some(penalty)) if penalty_weight > 0.0 => Some(Penalised {
+                penalty,
+                weight: penalty_weight as f32,
+                scratch: Block::new(penalty.scratch(), room),
+                predicted: outputs(),
+                gradient: outputs(),
+            }),
+            _ => None,
+        };
+        Self { objective, penalty }
+    }
+
+    pub fn is_penalised(&self) -> bool {
+        self.penalty.is_some()
+    }
+
+    /// Returns the batch's loss and writes its gradient.
+    pub fn evaluate(&mut self, output: &Block, batch: &Batch, gradient: &mut Block) -> f32 {
+        gradient.clear(batch.rows());
+        let misfit = match self.objective {
+            Objective::Squared { .. } => squared_error(output, &batch.target.block, gradient),
+            Objective::CrossEntropy => cross_entropy(output, &batch.target.block, gradient),
+        };
+        misfit + self.penalty.as_mut().map_or(0.0, |penalised| penalised.add(output, batch, gradient))
+    }
+}
+
+impl Penalised<'_> {
+    fn add(&mut self, output: &Block, batch: &Batch, gradient: &mut Block) -> f32 {
+        let (x, rows) = (&batch.x.block, batch.rows());
+        let weight = self.weight / rows as f32;
+        self.scratch.set_rows(rows);
+        let Some(physical) = &batch.physical else {
+            return weight * self.penalty.apply(x, &batch.target.block, output, &mut self.scratch, weight, gradient);
+        };
+        // In the outputs' typical scale, so that the balance does not hang on the user's units.
+        let weight = weight * physical.scale.len() as f32 / physical.scale.iter().sum::<f32>();
+        self.predicted.set_rows(rows);
+        self.predicted.values_mut().copy_from_slice(output.values());
+        self.predicted.scale_columns(physical.scale.iter().copied());
+        slices::add(self.predicted.values_mut(), physical.origin.block.values());
+        self.gradient.clear(rows);
+        let truth = &physical.truth.block;
+        let total = self.penalty.apply(x, truth, &self.predicted, &mut self.scratch, weight, &mut self.gradient);
+        self.gradient.scale_columns(physical.scale.iter().copied());
+        slices::add(gradient.values_mut(), self.gradient.values());
+        weight * total
+    }
+}
+
+fn squared_error(output: &Block, target: &Block, gradient: &mut Block) -> f32 {
+    let rows = output.rows();
+    let slope = 2.0 / (rows * output.width()) as f32;
+    for ((gradient, output), target) in gradient.columns_mut().zip(output.columns()).zip(target.columns()) {
+        for ((gradient, output), target) in gradient[..rows].iter_mut().zip(output).zip(target) {
+            *gradient = slope * (output - target);
+        }
+    }
+    slices::dot(gradient.values(), gradient.values()) / (2.0 * slope)
+}
+
+fn cross_entropy(scores: &Block, target: &Block, gradient: &mut Block) -> f32 {
+    let share = 1.0 / scores.rows() as f32;
+    let mut total = 0.0;
+    for row in 0..scores.rows() {
+        let highest = scores.columns().map(|scores| scores[row]).fold(f32::MIN, f32::max);
+        let mut sum = 0.0;
+        for (odds, scores) in gradient.columns_mut().zip(scores.columns()) {
+            // Odds under e⁻³⁰ are lost in the sum anyway, and would turn into denormals.
+            odds[row] = libm::expf((scores[row] - highest).clamp(-30.0, 0.0));
+            sum += odds[row];
+        }
+        total += libm::logf(sum);
+        for ((odds, scores), target) in gradient.columns_mut().zip(scores.columns()).zip(target.columns()) {
+            odds[row] = (odds[row] / sum - target[row]) * share;
+            total += target[row] * (highest - scores[row]);
+        }
+    }
+    total * share
+}

@@ -1,0 +1,24 @@
+//! Networks. Manual, searched or a classifier, each is one [`Graph`] with one forward pass, one
+//! backward pass and one training loop.
+
+pub(crate) mod architecture;
+mod batch;
+pub(crate) mod build;
+mod edge_work;
+#[cfg(test)]
+mod golden_tests;
+#[cfg(test)]
+mod gradient_tests;
+mod graph;
+mod loss;
+mod network;
+mod optimiser;
+mod pass;
+pub(crate) mod schedule;
+pub(crate) mod search;
+mod session;
+pub(crate) mod train;
+
+pub use graph::{Edge, Graph, Operation};
+pub(crate) use loss::Objective;
+pub use network::{Input, Network, Source, Units};

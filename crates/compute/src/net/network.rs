@@ -1,0 +1,133 @@
+//! A graph as a model: with what goes into it, and the units of what comes out.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::Graph;
+use super::batch::Batch;
+use super::pass::Pass;
+use crate::method::{Model, encode};
+use crate::preprocess::{Affine, visible, with_prior};
+use crate::rows::{Inputs, Matrix};
+use crate::task::Task;
+
+/// Rows are encoded this many at a time, so that a long table needs no second copy.
+const ROWS_ENCODED: usize = 4096;
+const ROWS_A_PASS: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Network {
+    /// One for each of the graph's input states.
+    pub inputs: Vec<Input>,
+    pub graph: Graph,
+    /// `None`: the graph works in physical units, and its output is the prediction.
+    pub units: Option<Units>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    pub source: Source,
+    /// `None`: the raw columns.
+    pub map: Option<Affine>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Source {
+    /// The schema's inputs.
+    X,
+    Prior,
+    /// The schema's inputs, then the prior.
+    Both,
+    /// One column of `x`.
+    Column(usize),
+}
+
+/// The prediction is `prior (if from_prior) + centre + scale × output`.
+///
+/// A physics edge then gives its departure from the prior, in those units:
+/// `(physics(operands_of_prior + spread × layer) − prior) / scale`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Units {
+    pub from_prior: bool,
+    pub centre: Vec<f64>,
+    pub scale: Vec<f64>,
+    /// For each operand of the physics operation; empty where no edge has it.
+    pub spread: Vec<f64>,
+}
+
+impl Input {
+    pub(crate) fn width(&self, task: &dyn Task) -> usize {
+        self.map.as_ref().map_or(self.source.width(task), Affine::width)
+    }
+}
+
+impl Source {
+    pub(crate) fn width(self, task: &dyn Task) -> usize {
+        let schema = task.schema();
+        match self {
+            Self::X => schema.inputs,
+            Self::Prior => schema.outputs.len(),
+            Self::Both => schema.inputs + schema.outputs.len(),
+            Self::Column(_) => 1,
+        }
+    }
+
+    pub(crate) fn columns<'a>(self, task: &dyn Task, inputs: &'a Inputs) -> Cow<'a, Matrix> {
+        let (x, width) = (&inputs.x, self.width(task));
+        match self {
+            Self::X if width == x.width() => Cow::Borrowed(x),
+            Self::X => Cow::Owned(visible(task, inputs)),
+            Self::Prior => Cow::Borrowed(&inputs.prior),
+            Self::Both => Cow::Owned(with_prior(task, inputs)),
+            Self::Column(column) => Cow::Owned(Matrix::new(x.height(), 1, x.column(column).collect())),
+        }
+    }
+}
+
+impl Units {
+    /// What an output of zero predicts.
+    pub(crate) fn origin(&self, prior: &[f64], output: usize) -> f64 {
+        self.centre[output] + if self.from_prior { prior[output] } else { 0.0 }
+    }
+}
+
+impl Model for Network {
+    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
+        let mut predicted = Matrix::zeros(inputs.x.height(), inputs.prior.width());
+        let mut pass = Pass::new(&self.graph, task, ROWS_A_PASS, false);
+        let places: Vec<u32> = (0..ROWS_ENCODED.min(predicted.height()) as u32).collect();
+        for first in (0..predicted.height()).step_by(ROWS_ENCODED) {
+            let rows: Vec<usize> = (first..predicted.height().min(first + ROWS_ENCODED)).collect();
+            let mut batch = Batch::new(self, task, &inputs.select(&rows), None, ROWS_A_PASS);
+            for places in places[..rows.len()].chunks(ROWS_A_PASS) {
+                batch.load(places, pass.states_mut());
+                pass.forward(&self.graph, &batch);
+                for (output, column) in pass.output().columns().enumerate() {
+                    for (&place, &value) in places.iter().zip(column) {
+                        let row = first + place as usize;
+                        predicted.row_mut(row)[output] = match &self.units {
+                            None => value.into(),
+                            Some(units) => {
+                                units.origin(inputs.prior.row(row), output) + units.scale[output] * f64::from(value)
+                            }
+                        };
+                    }
+                }
+            }
+        }
+        predicted
+    }
+
+    fn parameter_count(&self) -> u64 {
+        self.graph.layers().map(|weights| weights.count() as u64).sum()
+    }
+
+    fn network(&self) -> Option<&Network> {
+        Some(self)
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(self)
+    }
+}

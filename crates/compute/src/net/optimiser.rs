@@ -1,0 +1,158 @@
+//! Steps a graph's weights.
+//!
+//! In a search most layers sit out most steps, moving by momentum alone. That is a straight line,
+//! so their steps are only added up, and made in one go when the layer is next needed.
+
+use super::Graph;
+use super::edge_work::Gate;
+use super::pass::Pass;
+use crate::kernel::adam::{BETA1, BETA2, EPSILON, Moments, Pace, Rule, STEPS_TO_REST};
+use crate::kernel::update::{self, Layer, Rest};
+use crate::kernel::slices;
+
+/// Counts Adam's steps, for its bias corrections.
+#[derive(Clone, Copy)]
+pub struct Clock {
+    rule: Rule,
+    powers: [f64; 2],
+}
+
+impl Clock {
+    pub fn new(rule: Rule) -> Self {
+        Self { rule, powers: [1.0; 2] }
+    }
+
+    pub fn tick(&mut self, rate: f64, weight_decay: f64) -> Pace {
+        self.powers = [self.powers[0] * BETA1, self.powers[1] * BETA2].map(|power| power.max(1e-30));
+        let root = (1.0 - self.powers[1]).sqrt();
+        let correction = if self.rule == Rule::Adam { root / (1.0 - self.powers[0]) } else { 1.0 };
+        Pace {
+            rule: self.rule,
+            size: (rate * correction) as f32,
+            epsilon: (EPSILON * root) as f32,
+            first_decay: BETA1 as f32,
+            second_decay: BETA2 as f32,
+            gain: 1.0,
+            keep: (1.0 - rate * weight_decay).max(0.0) as f32,
+        }
+    }
+}
+
+pub struct Optimiser {
+    layers: Vec<LayerState>,
+    scratch: update::Scratch,
+}
+
+struct LayerState {
+    rest: Vec<Rest>,
+    weights: Tensor,
+    norm: Tensor,
+    coast: Coast,
+}
+
+struct Tensor {
+    moments: Moments,
+    heading: Vec<f32>,
+}
+
+/// A layer's steps since its last gradient.
+struct Coast {
+    steps: u32,
+    /// What is left of each moment.
+    decays: [f32; 2],
+    /// The move that is still owed: `weights = keep × weights − distance × heading`.
+    keep: f32,
+    distance: f32,
+    /// Adam's ε at the last gradient, until the heading has been worked out with it.
+    epsilon: Option<f32>,
+}
+
+impl Optimiser {
+    pub fn new(graph: &Graph, pass: &Pass, room: usize, searching: bool) -> Self {
+        let tensor = |length| Tensor { moments: Moments::new(length), heading: vec![0.0; if searching { length } else { 0 }] };
+        let layers = graph.edges.iter().zip(&pass.edges).map(|(edge, work)| {
+            let weights = edge.operation.weights();
+            LayerState {
+                rest: vec![Rest::default(); weights.map_or(0, |weights| weights.outputs())],
+                weights: tensor(weights.map_or(0, |weights| weights.values.len())),
+                norm: tensor(work.norm.as_ref().map_or(0, |norm| norm.parameters.len())),
+                coast: Coast { steps: STEPS_TO_REST, ..Coast::new(None) },
+            }
+        });
+        Self { layers: layers.collect(), scratch: update::Scratch::new(graph.widest(), room) }
+    }
+
+    /// Brings the layers whose gates are not closed up to date.
+    pub fn catch_up(&mut self, graph: &mut Graph, pass: &mut Pass) {
+        for ((edge, work), layer) in graph.edges.iter_mut().zip(&mut pass.edges).zip(&mut self.layers) {
+            let Coast { keep, distance, .. } = layer.coast;
+            if work.gate == Gate::Closed || (keep == 1.0 && distance == 0.0) {
+                continue;
+            }
+            let epsilon = layer.coast.epsilon.take();
+            if let Some(weights) = edge.operation.weights_mut() {
+                layer.weights.coast(&mut weights.values, keep, distance, epsilon);
+            }
+            if let Some(norm) = &mut work.norm {
+                layer.norm.coast(&mut norm.parameters, keep, distance, epsilon);
+            }
+            (layer.coast.keep, layer.coast.distance) = (1.0, 0.0);
+        }
+    }
+
+    /// One step, after a backward pass for the weights.
+    pub fn step(&mut self, graph: &mut Graph, pass: &mut Pass, pace: &Pace) {
+        for (edge, layer) in self.layers.iter_mut().enumerate() {
+            let gradient = pass.gradient_of(graph, edge);
+            let Some(weights) = graph.edges[edge].operation.weights_mut() else { continue };
+            let Some((input, work)) = gradient else {
+                layer.coast.sit_out(pace);
+                continue;
+            };
+            let [first, second] = layer.coast.decays;
+            let pace = Pace { first_decay: pace.first_decay * first, second_decay: pace.second_decay * second, ..*pace };
+            let state = Layer { weights, moments: &mut layer.weights.moments, rest: &mut layer.rest };
+            update::update(state, input, &work.delta, &pace, &mut self.scratch);
+            if let Some(norm) = &mut work.norm {
+                layer.norm.moments.step(&mut norm.parameters, &norm.gradient, &pace);
+            }
+            layer.coast = Coast::new(Some(pace.epsilon));
+        }
+    }
+}
+
+/// The norm of all weight gradients together, after a backward pass for the weights.
+pub fn gradient_norm(graph: &Graph, pass: &mut Pass) -> f32 {
+    let mut total = 0.0;
+    for edge in (0..graph.edges.len()).filter(|&edge| graph.edges[edge].operation.weights().is_some()) {
+        if let Some((input, work)) = pass.gradient_of(graph, edge) {
+            total += update::squared_norm(input, &work.delta);
+            total += work.norm.as_ref().map_or(0.0, |norm| slices::dot(&norm.gradient, &norm.gradient));
+        }
+    }
+    total.sqrt()
+}
+
+impl Tensor {
+    fn coast(&mut self, values: &mut [f32], keep: f32, distance: f32, epsilon: Option<f32>) {
+        if let Some(epsilon) = epsilon {
+            self.moments.heading(epsilon, &mut self.heading);
+        }
+        slices::advance(values, keep, -distance, &self.heading);
+    }
+}
+
+impl Coast {
+    fn new(epsilon: Option<f32>) -> Self {
+        Self { steps: 0, decays: [1.0; 2], keep: 1.0, distance: 0.0, epsilon }
+    }
+
+    fn sit_out(&mut self, pace: &Pace) {
+        self.steps = self.steps.saturating_add(1);
+        let moving = self.steps < STEPS_TO_REST;
+        let first = if moving { self.decays[0] * pace.first_decay } else { 0.0 };
+        self.decays = [first, (self.decays[1] * pace.second_decay).max(1e-7)];
+        self.keep *= pace.keep;
+        self.distance = self.distance * pace.keep + pace.size * first / self.decays[1].sqrt();
+    }
+}

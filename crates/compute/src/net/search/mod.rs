@@ -1,0 +1,146 @@
+//! The gated search of PhysicsNAS: weights and logits take turns, each on half the training rows.
+
+pub(super) mod logits;
+mod space;
+pub(super) mod supernet;
+
+use physweep_records::Probabilities;
+
+pub use space::Space;
+
+use self::logits::Logits;
+use self::supernet::Supernet;
+use super::schedule::cosine;
+use super::{Network, Objective};
+use crate::method::Job;
+use crate::rows::Rows;
+use crate::seed::Stream;
+
+#[derive(Clone, Copy, Debug)]
+pub struct GatedSearch {
+    pub objective: Objective,
+    pub length: Length,
+    pub batch_size: usize,
+    pub learning_rate: f64,
+    pub arch_learning_rate: f64,
+    pub weight_decay: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Length {
+    /// The rates fall once an epoch.
+    Epochs(u64),
+    Steps(u64),
+}
+
+pub struct Searched {
+    pub logits: Logits,
+    pub history: Vec<Probabilities>,
+    pub diverged: bool,
+}
+
+impl GatedSearch {
+    /// Batch norm needs two rows in each half.
+    pub const LEAST_ROWS: usize = 4;
+
+    pub fn expected_steps(&self, rows: usize) -> f64 {
+        match self.length {
+            Length::Epochs(epochs) => epochs as f64 * batch_count(rows / 2, self.batch_size) as f64,
+            Length::Steps(steps) => steps as f64,
+        }
+    }
+
+    /// `network` has an edge for each of the space's candidates.
+    pub fn run(&self, space: &Space, network: Network, halves: [Vec<u32>; 2], job: Job) -> Searched {
+        let [mut for_weights, mut for_logits] = halves;
+        let mut gates = Stream::new(job.seed, "gates", 0);
+        let mut shuffler = Stream::new(job.seed, "search batches", 0);
+        let logits = Logits::new(space, &mut gates);
+        let room = (self.batch_size + 1).min(job.train.len());
+        let mut supernet = Supernet::new(space, network, logits, job, self.objective, room);
+        let mut sample = space.blank_sample();
+
+        let batches = batch_count(for_weights.len().min(for_logits.len()), self.batch_size);
+        let (budget, unit) = match self.length {
+            Length::Epochs(epochs) => (epochs, batches as u64),
+            Length::Steps(steps) => (steps, 1),
+        };
+        let epochs = (budget * unit).div_ceil(batches as u64);
+        let mut history = Vec::new();
+        let gaps = job.curve_points.saturating_sub(1) as u64;
+        if gaps > 0 {
+            history.push(supernet.logits.probabilities(space, 0));
+        }
+        let mut step = 0;
+        for epoch in 1..=epochs {
+            shuffler.shuffle(&mut for_weights);
+            shuffler.shuffle(&mut for_logits);
+            for index in 0..batches.min((budget * unit - step) as usize) {
+                let decay = cosine(step / unit, budget);
+                supernet.logits.sample(space, &mut gates, &mut sample);
+                let rows = batch(&for_logits, index, self.batch_size);
+                let logit_loss = supernet.step_logits(&sample, rows, self.arch_learning_rate * decay);
+                supernet.logits.sample(space, &mut gates, &mut sample);
+                let rows = batch(&for_weights, index, self.batch_size);
+                let (loss, _) = supernet.step_weights(&sample, rows, self.learning_rate * decay, self.weight_decay);
+                if !(logit_loss.is_finite() && loss.is_finite() && supernet.logits.is_finite()) {
+                    return Searched { logits: supernet.logits, history, diverged: true };
+                }
+                step += 1;
+            }
+            if epoch * gaps / epochs > (epoch - 1) * gaps / epochs || (epoch == epochs && job.curve_points == 1) {
+                history.push(supernet.logits.probabilities(space, epoch));
+            }
+        }
+        Searched { logits: supernet.logits, history, diverged: false }
+    }
+}
+
+/// The first ⌊n/2⌋ rows and the rest, or as near to that as whole groups allow.
+pub fn halves(rows: &Rows) -> [Vec<u32>; 2] {
+    let mut first_seen = std::collections::HashMap::new();
+    let keys: Vec<u32> = match &rows.groups {
+        None => (0..rows.len() as u32).collect(),
+        Some(groups) => (0..).zip(groups).map(|(row, group)| *first_seen.entry(group).or_insert(row)).collect(),
+    };
+    let mut order: Vec<u32> = (0..rows.len() as u32).collect();
+    order.sort_by_key(|&row| keys[row as usize]);
+    let between_groups = (1..order.len()).filter(|&cut| keys[order[cut - 1] as usize] != keys[order[cut] as usize]);
+    let cut = between_groups.min_by_key(|cut| cut.abs_diff(rows.len() / 2)).unwrap_or(0);
+    let rest = order.split_off(cut);
+    [order, rest]
+}
+
+/// A last batch of one row joins the batch before it, since batch norm needs two.
+fn batch_count(rows: usize, size: usize) -> usize {
+    rows.saturating_sub(1).div_ceil(size)
+}
+
+fn batch(rows: &[u32], index: usize, size: usize) -> &[u32] {
+    let rest = &rows[index * size..];
+    if rest.len() > size + 1 { &rest[..size] } else { rest }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rows::{Inputs, Matrix};
+
+    #[test]
+    fn a_lone_last_row_joins_the_batch_before_it() {
+        for (count, sizes) in [(2, vec![2]), (16, vec![8, 8]), (17, vec![8, 9]), (18, vec![8, 8, 2])] {
+            let rows = vec![0; count];
+            let found: Vec<_> = (0..batch_count(count, 8)).map(|index| batch(&rows, index, 8).len()).collect();
+            assert_eq!(found, sizes);
+        }
+    }
+
+    #[test]
+    fn halves_keep_groups_whole() {
+        let blank = Matrix::zeros(7, 1);
+        let mut rows = Rows { inputs: Inputs { x: blank.clone(), prior: blank.clone() }, y: blank, groups: None };
+        assert_eq!(halves(&rows), [vec![0, 1, 2], vec![3, 4, 5, 6]]);
+        rows.groups = Some(vec![9, 4, 7, 7, 9, 1, 9]);
+        assert_eq!(halves(&rows), [vec![0, 4, 6], vec![1, 2, 3, 5]]);
+    }
+}

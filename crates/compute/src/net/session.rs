@@ -1,0 +1,60 @@
+//! A network in training, with everything that a step needs. A step allocates nothing.
+
+use super::batch::{Batch, Targets};
+use super::loss::Loss;
+use super::optimiser::{Optimiser, gradient_norm};
+use super::pass::{Pass, Wanted};
+use super::{Network, Objective};
+use crate::kernel::adam::Pace;
+use crate::rows::Rows;
+use crate::task::Task;
+
+pub struct Session<'a> {
+    pub network: Network,
+    pub pass: Pass<'a>,
+    batch: Batch,
+    loss: Loss<'a>,
+    optimiser: Optimiser,
+}
+
+impl<'a> Session<'a> {
+    /// `room` is the most rows that a minibatch will have.
+    pub fn new(
+        network: Network,
+        task: &'a dyn Task,
+        rows: &Rows,
+        objective: Objective,
+        room: usize,
+        searching: bool,
+    ) -> Self {
+        let pass = Pass::new(&network.graph, task, room, searching);
+        let loss = Loss::new(objective, task, room);
+        let targets = Targets { y: &rows.y, penalised: loss.is_penalised() };
+        Self {
+            batch: Batch::new(&network, task, &rows.inputs, Some(targets), room),
+            optimiser: Optimiser::new(&network.graph, &pass, room, searching),
+            network,
+            pass,
+            loss,
+        }
+    }
+
+    /// Runs both passes on these rows, and returns their loss.
+    pub fn differentiate(&mut self, rows: &[u32], wanted: Wanted) -> f32 {
+        self.optimiser.catch_up(&mut self.network.graph, &mut self.pass);
+        self.batch.load(rows, self.pass.states_mut());
+        self.pass.forward(&self.network.graph, &self.batch);
+        let (output, gradient) = self.pass.output_and_gradient();
+        let loss = self.loss.evaluate(output, &self.batch, gradient);
+        self.pass.backward(&self.network.graph, &self.batch, wanted);
+        loss
+    }
+
+    pub fn gradient_norm(&mut self) -> f32 {
+        gradient_norm(&self.network.graph, &mut self.pass)
+    }
+
+    pub fn step(&mut self, pace: &Pace) {
+        self.optimiser.step(&mut self.network.graph, &mut self.pass, pace);
+    }
+}

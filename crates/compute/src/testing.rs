@@ -1,0 +1,45 @@
+//! What the crate's tests share.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::Registry;
+use crate::method::Job;
+use crate::rows::{Matrix, Rows};
+use crate::setting::{Settings, Values};
+use crate::task::{Part, Task, simulate};
+
+pub fn task(name: &str) -> Arc<dyn Task> {
+    (Registry::default().task(name).unwrap().task)()
+}
+
+/// Training rows at the task's default settings.
+pub fn simulated(name: &str, seed: u64, count: usize) -> Rows {
+    let kind = Registry::default().task(name).unwrap();
+    let simulator = (kind.simulator)(&mut Settings::new(&Values::new())).unwrap();
+    simulate(&*task(name), &*simulator, seed, Part::Train, count)
+}
+
+pub fn job<'a>(task: &'a dyn Task, train: &'a Rows) -> Job<'a> {
+    Job { task, train, seed: 0, retrain: 0, architecture: None, curve_points: 0 }
+}
+
+pub fn shared(file: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "../../../shared/data", file].iter().collect()
+}
+
+/// The PhysicsNAS authors' rows, with all their columns by name.
+pub struct Released {
+    pub rows: Rows,
+    pub records: Vec<HashMap<String, f64>>,
+}
+
+pub fn released(name: &str, part: &str) -> Released {
+    let mut reader = csv::Reader::from_path(shared(&format!("released/{name}-{part}.csv"))).unwrap();
+    let records: Vec<HashMap<String, f64>> = reader.deserialize().map(Result::unwrap).collect();
+    let task = task(name);
+    let [x, y] = [&task.schema().columns, &task.schema().outputs]
+        .map(|columns| Matrix::from_fn(records.len(), columns.len(), |row, at| records[row][&columns[at].name]));
+    Released { rows: Rows { inputs: task.inputs(x), y, groups: None }, records }
+}
