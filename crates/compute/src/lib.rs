@@ -5,8 +5,8 @@
 
 pub mod kernel;
 pub mod method;
-pub mod preprocess;
 pub mod net;
+pub mod preprocess;
 mod registry;
 pub mod rows;
 pub mod seed;

@@ -39,7 +39,8 @@ pub fn released(name: &str, part: &str) -> Released {
     let mut reader = csv::Reader::from_path(shared(&format!("released/{name}-{part}.csv"))).unwrap();
     let records: Vec<HashMap<String, f64>> = reader.deserialize().map(Result::unwrap).collect();
     let task = task(name);
-    let [x, y] = [&task.schema().columns, &task.schema().outputs]
-        .map(|columns| Matrix::from_fn(records.len(), columns.len(), |row, at| records[row][&columns[at].name]));
+    let [x, y] = [&task.schema().columns, &task.schema().outputs].map(|columns| {
+        Matrix::from_fn(records.len(), columns.len(), |row, at| records[row][&columns[at].name])
+    });
     Released { rows: Rows { inputs: task.inputs(x), y, groups: None }, records }
 }

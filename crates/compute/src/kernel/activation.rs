@@ -29,13 +29,13 @@ impl Activation {
 
 #[simd]
 fn activate<S: Simd>(simd: S, activation: Activation, values: &mut [f32], slopes: &mut [f32]) {
-    let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+    let leak = f32x8::splat(simd, if activation == Activation::LeakyRelu { Activation::LEAK } else { 0.0 });
+    let one = f32x8::splat(simd, 1.0);
     for (values, slopes) in values.chunks_exact_mut(LANES).zip(slopes.chunks_exact_mut(LANES)) {
         let x = f32x8::from_slice(simd, values);
         let (value, slope) = match activation {
-            Activation::Relu => (x.simd_le(zero).select(zero, x), x.simd_le(zero).select(zero, one)),
-            Activation::LeakyRelu => {
-                let slope = x.simd_le(zero).select(f32x8::splat(simd, Activation::LEAK), one);
+            Activation::Relu | Activation::LeakyRelu => {
+                let slope = x.simd_le(0.0).select(leak, one);
                 (x * slope, slope)
             }
             Activation::Silu => {

@@ -14,10 +14,9 @@ pub const EPSILON: f64 = 1e-8;
 /// would still add is below the rounding of a weight, so the weight is left alone.
 pub const STEPS_TO_REST: u32 = 160;
 
-/// Added to the moments at each step. They are far too small to move a weight, and keep the
-/// moments from decaying into denormals, which are slow on some CPUs.
-const FIRST_FLOOR: f32 = 1e-25;
-const SECOND_FLOOR: f32 = 1e-30;
+/// Added to every gradient. It is far too small to move a weight, and keeps the moments from
+/// decaying into denormals, which are slow on some CPUs.
+pub(super) const FLOOR: f32 = 1e-18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
@@ -29,19 +28,17 @@ pub enum Rule {
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
     pub rule: Rule,
-    /// The learning rate, with Adam's bias corrections folded into it and into `epsilon`.
+    /// The learning rate. It and `epsilon` also turn Adam's sums into unbiased means.
     pub size: f32,
     pub epsilon: f32,
     /// What is left of each moment since its last update.
     pub first_decay: f32,
     pub second_decay: f32,
-    /// The gradient is multiplied by this, to clip it.
-    pub gain: f32,
     /// The share of each parameter that weight decay leaves.
     pub keep: f32,
 }
 
-/// Adam's running means of a gradient and of its square.
+/// Adam's decaying sums of a gradient and of its square.
 pub struct Moments {
     pub(super) first: Aligned,
     pub(super) second: Aligned,
@@ -73,16 +70,13 @@ pub(super) fn apply<S: Simd, V: Vector<S>>(
 ) {
     let simd = gradient.token();
     let direction = if pace.rule == Rule::Adam {
-        let fresh = gradient.mul_add_precise((1.0 - BETA1) as f32 * pace.gain, FIRST_FLOOR);
-        let mean = V::from_slice(simd, first).mul_add_precise(pace.first_decay, fresh);
-        let share = (1.0 - BETA2) as f32 * pace.gain * pace.gain;
-        let fresh = (gradient * share).mul_add_precise(gradient, SECOND_FLOOR);
-        let square = V::from_slice(simd, second).mul_add_precise(pace.second_decay, fresh);
+        let mean = V::from_slice(simd, first).mul_add_precise(pace.first_decay, gradient);
+        let square = V::from_slice(simd, second).mul_add_precise(pace.second_decay, gradient * gradient);
         mean.store_slice(first);
         square.store_slice(second);
         mean / (square.sqrt() + pace.epsilon)
     } else {
-        gradient * pace.gain
+        gradient
     };
     direction.mul_add_precise(-pace.size, V::from_slice(simd, values) * pace.keep).store_slice(values);
 }
@@ -93,7 +87,7 @@ fn step<S: Simd>(simd: S, moments: &mut Moments, values: &mut [f32], gradient: &
     let moments = moments.first.chunks_exact_mut(LANES).zip(moments.second.chunks_exact_mut(LANES));
     let parameters = values.chunks_exact_mut(LANES).zip(gradient.chunks_exact(LANES));
     for ((values, gradient), (first, second)) in parameters.zip(moments) {
-        apply(f32x8::from_slice(simd, gradient), &pace, values, first, second);
+        apply(f32x8::from_slice(simd, gradient) + FLOOR, &pace, values, first, second);
     }
 }
 

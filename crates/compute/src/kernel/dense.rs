@@ -98,14 +98,15 @@ fn multiply_rows<S: Simd, V: Vector<S>, const TILE: usize>(
     }
 
     let mut wanted_count = 0;
-    for column in 0..to.width() {
-        wanted[wanted_count] = column as u32;
-        wanted_count += match direction {
-            Direction::Backward(Some(input)) => {
-                usize::from(V::from_slice(simd, &input.column(column)[row..][..V::LEN]).simd_eq(0.0).any_false())
-            }
-            _ => 1,
-        };
+    if let Direction::Backward(Some(input)) = direction {
+        for (column, values) in (0..).zip(input.columns()) {
+            wanted[wanted_count] = column;
+            wanted_count +=
+                usize::from(V::from_slice(simd, &values[row..][..V::LEN]).simd_eq(0.0).any_false());
+        }
+    } else {
+        wanted_count = to.width();
+        wanted[..wanted_count].iter_mut().zip(0..).for_each(|(place, column)| *place = column);
     }
 
     let reach = if forward { weights.inputs() + 1 } else { (weights.outputs() - 1) * term_step + 1 };

@@ -25,7 +25,13 @@ impl Norm {
         let mut parameters = zeros(2 * padded);
         parameters[..units].fill(scale);
         let real = zeros(rows.next_multiple_of(LANES));
-        Self { parameters, gradient: zeros(2 * padded), centred: Block::new(units, rows), precision: zeros(padded), real }
+        Self {
+            parameters,
+            gradient: zeros(2 * padded),
+            centred: Block::new(units, rows),
+            precision: zeros(padded),
+            real,
+        }
     }
 
     pub fn forward(&mut self, values: &mut Block) {
@@ -34,8 +40,12 @@ impl Norm {
         self.real[..values.rows()].fill(1.0);
         // A literal stride lets the compiler drop the loops over the usual batch of one vector.
         match values.stride() {
-            LANES => dispatch!(level(), simd => simd.vectorize(#[inline(always)] || normalise(simd, self, values, LANES))),
-            stride => dispatch!(level(), simd => simd.vectorize(#[inline(always)] || normalise(simd, self, values, stride))),
+            LANES => {
+                dispatch!(level(), simd => simd.vectorize(#[inline(always)] || normalise(simd, self, values, LANES)))
+            }
+            stride => {
+                dispatch!(level(), simd => simd.vectorize(#[inline(always)] || normalise(simd, self, values, stride)))
+            }
         }
     }
 
@@ -49,7 +59,8 @@ impl Norm {
 fn normalise<S: Simd>(simd: S, norm: &mut Norm, values: &mut Block, stride: usize) {
     let share = 1.0 / values.rows() as f32;
     let real = norm.real[..stride].as_chunks::<LANES>().0;
-    let columns = values.values().chunks_exact(stride).zip(norm.centred.values_mut().chunks_exact_mut(stride));
+    let columns =
+        values.values().chunks_exact(stride).zip(norm.centred.values_mut().chunks_exact_mut(stride));
     for ((column, centred), variance) in columns.zip(norm.precision.iter_mut()) {
         let mut sum = f32x8::splat(simd, 0.0);
         for (part, &real) in column.chunks_exact(LANES).zip(real) {
@@ -57,7 +68,9 @@ fn normalise<S: Simd>(simd: S, norm: &mut Norm, values: &mut Block, stride: usiz
         }
         let mean = sum.reduce_sum() * share;
         let mut squares = f32x8::splat(simd, 0.0);
-        for ((part, centred), &real) in column.chunks_exact(LANES).zip(centred.chunks_exact_mut(LANES)).zip(real) {
+        for ((part, centred), &real) in
+            column.chunks_exact(LANES).zip(centred.chunks_exact_mut(LANES)).zip(real)
+        {
             let part = f32x8::from_slice(simd, part) - mean;
             part.store_slice(centred);
             squares = (part * f32x8::load_array(simd, real)).mul_add_precise(part, squares);
@@ -69,7 +82,8 @@ fn normalise<S: Simd>(simd: S, norm: &mut Norm, values: &mut Block, stride: usiz
         (f32x8::splat(simd, 1.0) / deviations).store_slice(variances);
     }
     let (scales, shifts) = norm.parameters.split_at(norm.precision.len());
-    let columns = values.values_mut().chunks_exact_mut(stride).zip(norm.centred.values().chunks_exact(stride));
+    let columns =
+        values.values_mut().chunks_exact_mut(stride).zip(norm.centred.values().chunks_exact(stride));
     for ((column, centred), (precision, (scale, &shift))) in
         columns.zip(norm.precision.iter().zip(scales.iter().zip(shifts)))
     {
@@ -97,7 +111,8 @@ fn differentiate<S: Simd>(simd: S, norm: &mut Norm, delta: &mut Block) {
         let (mean, tilt) = (*of_shift * share, *of_scale * share * precision);
         let parts = column.chunks_exact_mut(LANES).zip(centred.chunks_exact(LANES));
         for ((part, centred), real) in parts.zip(norm.real.chunks_exact(LANES)) {
-            let free = f32x8::from_slice(simd, centred).mul_add_precise(-tilt, f32x8::from_slice(simd, part) - mean);
+            let free =
+                f32x8::from_slice(simd, centred).mul_add_precise(-tilt, f32x8::from_slice(simd, part) - mean);
             (free * (f32x8::from_slice(simd, real) * (precision * scale))).store_slice(part);
         }
     }

@@ -11,6 +11,10 @@ pub fn add(sum: &mut [f32], part: &[f32]) {
     dispatch!(level(), _ => sum.iter_mut().zip(part).for_each(|(sum, part)| *sum += part));
 }
 
+pub fn scale(values: &mut [f32], factor: f32) {
+    dispatch!(level(), _ => values.iter_mut().for_each(|value| *value *= factor));
+}
+
 /// `product = left × right`.
 pub fn multiply(product: &mut [f32], left: &[f32], right: &[f32]) {
     dispatch!(level(), _ => {
@@ -37,7 +41,8 @@ pub fn dot(left: &[f32], right: &[f32]) -> f32 {
 #[simd]
 fn dot_product<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
     let (left, right) = (left.as_chunks::<LANES>().0, right[..left.len()].as_chunks::<LANES>().0);
-    let ((left_fours, left_rest), (right_fours, right_rest)) = (left.as_chunks::<4>(), right.as_chunks::<4>());
+    let ((left_fours, left_rest), (right_fours, right_rest)) =
+        (left.as_chunks::<4>(), right.as_chunks::<4>());
     let mut sums = [f32x8::splat(simd, 0.0); 4];
     for (left, right) in left_fours.iter().zip(right_fours) {
         for at in 0..4 {

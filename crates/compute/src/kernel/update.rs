@@ -1,9 +1,14 @@
-//! A layer's weight gradient, applied tile by tile while it is still in registers.
+//! A layer's weight gradient, applied tile by tile and never stored whole.
+//!
+//! A tile's sums keep the multipliers busy and Adam keeps the divider busy, so each tile is summed
+//! while the one before it is applied.
+
+use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, SimdFloat, SimdMask, dispatch, f32x8, f32x16};
 use fearless_simd_macros::simd;
 
-use super::adam::{self, Moments, Pace, STEPS_TO_REST};
+use super::adam::{self, FLOOR, Moments, Pace, STEPS_TO_REST};
 use super::block::{Aligned, LANES, zeros};
 use super::transpose::{STRIP, strips};
 use super::{Block, Vector, Weights, level};
@@ -13,15 +18,13 @@ const TILE: usize = 4;
 /// Room to update layers up to some width, from batches up to some size.
 pub struct Scratch {
     strips: Aligned,
-    /// A tile's deltas, as `[row][unit]`.
-    deltas: Vec<[f32; TILE]>,
     moving: Vec<u32>,
 }
 
 impl Scratch {
     pub fn new(widest: usize, rows: usize) -> Self {
         let strips = zeros((widest + 1).next_multiple_of(STRIP) * rows.next_multiple_of(LANES));
-        Self { strips, deltas: vec![[0.0; TILE]; rows], moving: vec![0; widest + 1] }
+        Self { strips, moving: vec![0; widest + 1] }
     }
 }
 
@@ -65,23 +68,10 @@ fn update_layer<S: Simd>(
         return;
     }
     strips(simd, input, &mut scratch.strips);
-    let stride = layer.weights.stride();
-    let deltas = &mut scratch.deltas[..delta.rows()];
-    for units in moving.chunks(TILE) {
-        for (at, &unit) in units.iter().enumerate() {
-            for (row, &value) in deltas.iter_mut().zip(delta.column(unit as usize)) {
-                row[at] = value;
-            }
-        }
-        let strips = scratch.strips.chunks_exact(STRIP * input.stride());
-        for (first, strip) in (0..stride).step_by(STRIP).zip(strips) {
-            if stride - first >= STRIP {
-                update_tile::<S, f32x16<S>>(simd, &mut layer, units, first, strip, deltas, &pace);
-            } else {
-                update_tile::<S, f32x8<S>>(simd, &mut layer, units, first, strip, deltas, &pace);
-            }
-        }
-    }
+    let whole_strips = layer.weights.stride() / STRIP * STRIP;
+    update_columns::<S, f32x16<S>>(simd, &mut layer, moving, 0..whole_strips, &scratch.strips, delta, &pace);
+    let rest = whole_strips..layer.weights.stride();
+    update_columns::<S, f32x8<S>>(simd, &mut layer, moving, rest, &scratch.strips, delta, &pace);
 }
 
 /// The units that have a gradient, momentum or weight decay.
@@ -118,32 +108,63 @@ fn find_moving<'a, S: Simd>(
 }
 
 #[inline(always)]
-fn update_tile<S: Simd, V: Vector<S>>(
+fn update_columns<S: Simd, V: Vector<S>>(
     simd: S,
     layer: &mut Layer,
-    units: &[u32],
-    first: usize,
-    strip: &[f32],
-    deltas: &[[f32; TILE]],
+    moving: &[u32],
+    columns: Range<usize>,
+    strips: &[f32],
+    delta: &Block,
     pace: &Pace,
 ) {
-    let mut sums = [V::splat(simd, 0.0); TILE];
-    for (inputs, deltas) in strip.chunks_exact(STRIP).zip(deltas) {
-        let inputs = V::from_slice(simd, &inputs[..V::LEN]);
-        for at in 0..TILE {
-            sums[at] = inputs.mul_add_precise(deltas[at], sums[at]);
-        }
+    if columns.is_empty() {
+        return;
     }
     let stride = layer.weights.stride();
     let values = &mut *layer.weights.values;
-    let length = values.len();
-    let (means, squares) = (&mut layer.moments.first[..length], &mut layer.moments.second[..length]);
-    for (at, sum) in sums.into_iter().enumerate() {
-        if let Some(&unit) = units.get(at) {
-            let start = unit as usize * stride + first;
-            let end = start + V::LEN;
-            adam::apply(sum, pace, &mut values[start..end], &mut means[start..end], &mut squares[start..end]);
+    let (means, squares) =
+        (&mut layer.moments.first[..values.len()], &mut layer.moments.second[..values.len()]);
+    // A start past the weights marks a place in a tile that holds no unit.
+    let nowhere = usize::MAX / 2;
+    let mut waiting = [(V::splat(simd, 0.0), nowhere); TILE];
+    let pairs = delta.stride() / 2;
+    let pairs_a_turn = pairs / TILE;
+    for units in moving.chunks(TILE) {
+        let (mut deltas, mut starts) =
+            ([&delta.column(0).as_chunks::<2>().0[..pairs]; TILE], [nowhere; TILE]);
+        for (at, &unit) in units.iter().enumerate() {
+            deltas[at] = &delta.column(unit as usize).as_chunks().0[..pairs];
+            starts[at] = unit as usize * stride;
         }
+        for first in columns.clone().step_by(STRIP) {
+            let strip = &strips[first * delta.stride()..].as_chunks::<{ 2 * STRIP }>().0[..pairs];
+            let mut sums = [V::splat(simd, FLOOR); TILE];
+            for (turn, &(gradient, start)) in waiting.iter().enumerate() {
+                for pair in turn * pairs_a_turn..pairs.min((turn + 1) * pairs_a_turn) {
+                    for row in 0..2 {
+                        let inputs = V::from_slice(simd, &strip[pair][row * STRIP..][..V::LEN]);
+                        for at in 0..TILE {
+                            sums[at] = inputs.mul_add_precise(deltas[at][pair][row], sums[at]);
+                        }
+                    }
+                }
+                apply_at(gradient, start, pace, values, means, squares);
+            }
+            for at in 0..TILE {
+                waiting[at] = (sums[at], starts[at] + first);
+            }
+        }
+    }
+    for (gradient, start) in waiting {
+        apply_at(gradient, start, pace, values, means, squares);
+    }
+}
+
+#[inline(always)]
+fn apply_at<S: Simd, V: Vector<S>>(gradient: V, start: usize, pace: &Pace, values: &mut [f32], means: &mut [f32], squares: &mut [f32]) {
+    let end = start.wrapping_add(V::LEN);
+    if let Some(values) = values.get_mut(start..end) {
+        adam::apply(gradient, pace, values, &mut means[start..end], &mut squares[start..end]);
     }
 }
 

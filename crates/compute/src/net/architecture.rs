@@ -70,7 +70,11 @@ impl Link {
     }
 
     pub fn candidate(&self) -> Candidate {
-        Candidate { node: self.node.to_string(), source: self.source.to_string(), operation: self.op.to_string() }
+        Candidate {
+            node: self.node.to_string(),
+            source: self.source.to_string(),
+            operation: self.op.to_string(),
+        }
     }
 }
 
@@ -170,7 +174,8 @@ fn parse_node(line: &str, earlier: &[Link]) -> Result<Vec<Link>, String> {
     if let Some(before) = earlier.last().filter(|link| link.node >= node) {
         return Err(format!("`{node}` cannot follow `{}`: each node is defined once, in order", before.node));
     }
-    let mut sources: Vec<State> = State::INPUTS.into_iter().chain(earlier.iter().map(|link| link.node)).collect();
+    let mut sources: Vec<State> =
+        State::INPUTS.into_iter().chain(earlier.iter().map(|link| link.node)).collect();
     sources.dedup();
     let link = |term: &str| {
         let call = term.trim().strip_suffix(')').and_then(|call| call.split_once('('));
@@ -195,7 +200,8 @@ mod tests {
 
     #[test]
     fn text_is_read_in_any_spacing_and_written_in_one() {
-        let read: Architecture = "h1=fc_relu( x )\n h2 = fc_relu(both);Y = fc(h1)+skip(prior);".parse().unwrap();
+        let read: Architecture =
+            "h1=fc_relu( x )\n h2 = fc_relu(both);Y = fc(h1)+skip(prior);".parse().unwrap();
         assert_eq!(read.to_string(), "h1 = fc_relu(x); h2 = fc_relu(both); y = skip(prior) + fc(h1)");
         assert_eq!(read.live().to_string(), "h1 = fc_relu(x); y = skip(prior) + fc(h1)");
         assert_eq!(read.edges().iter().map(|edge| edge.live).collect::<Vec<_>>(), [true, false, true, true]);

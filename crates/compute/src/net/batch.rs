@@ -45,7 +45,13 @@ impl Feed {
 }
 
 impl Batch {
-    pub fn new(network: &Network, task: &dyn Task, inputs: &Inputs, targets: Option<Targets>, room: usize) -> Self {
+    pub fn new(
+        network: &Network,
+        task: &dyn Task,
+        inputs: &Inputs,
+        targets: Option<Targets>,
+        room: usize,
+    ) -> Self {
         let (rows, outputs) = (inputs.x.height(), inputs.prior.width());
         // Columns that nothing reads get no width, and so cost nothing.
         let feed = |needed: bool, width: usize, value: &dyn Fn(usize, usize) -> f64| {
@@ -53,11 +59,14 @@ impl Batch {
             Feed { block: Block::new(samples.width(), room), samples }
         };
         let y = |row: usize, output: usize| targets.map_or(0.0, |targets| targets.y.row(row)[output]);
-        let (physics, penalised) = (network.graph.has_physics(), targets.is_some_and(|targets| targets.penalised));
+        let (physics, penalised) =
+            (network.graph.has_physics(), targets.is_some_and(|targets| targets.penalised));
         let units = network.units.as_ref();
         let target = |row: usize, output: usize| match units {
             None => y(row, output),
-            Some(units) => (y(row, output) - units.origin(inputs.prior.row(row), output)) / units.scale[output],
+            Some(units) => {
+                (y(row, output) - units.origin(inputs.prior.row(row), output)) / units.scale[output]
+            }
         };
         let physical = units.map(|units| {
             let mut operands = Matrix::zeros(rows, units.spread.len());
@@ -67,7 +76,9 @@ impl Batch {
             Physical {
                 scale: units.scale.iter().map(|&scale| scale as f32).collect(),
                 spread: units.spread.iter().map(|&spread| spread as f32).collect(),
-                origin: feed(physics || penalised, outputs, &|row, at| units.origin(inputs.prior.row(row), at)),
+                origin: feed(physics || penalised, outputs, &|row, at| {
+                    units.origin(inputs.prior.row(row), at)
+                }),
                 truth: feed(penalised, outputs, &y),
                 operands_of_prior: feed(physics, operands.width(), &|row, at| operands.row(row)[at]),
             }

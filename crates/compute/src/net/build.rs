@@ -18,11 +18,13 @@ impl Build {
     /// A network on raw columns, with weights and biases from U(±1/√fan-in). It has an edge for
     /// each link, in the same order. In a search, batch norm starts the physics operation.
     pub fn raw(&self, architecture: &Architecture, job: Job, searching: bool) -> Network {
-        let mut stream = Stream::new(job.seed, if searching { "search weights" } else { "weights" }, job.retrain);
+        let mut stream =
+            Stream::new(job.seed, if searching { "search weights" } else { "weights" }, job.retrain);
         let silent_physics = !searching && job.task.physics().is_some_and(|physics| physics.starts_at_zero());
         let inputs = sources(architecture).into_iter().map(|source| Input { source, map: None }).collect();
         self.wire(architecture, inputs, job.task, |link, inputs, outputs| {
-            let bound = if link.op == Op::Physics && silent_physics { 0.0 } else { 1.0 / (inputs as f64).sqrt() };
+            let bound =
+                if link.op == Op::Physics && silent_physics { 0.0 } else { 1.0 / (inputs as f64).sqrt() };
             Weights::from_fn(inputs, outputs, |_, _| stream.uniform(-bound, bound) as f32)
         })
     }
@@ -62,7 +64,9 @@ impl Build {
 
     /// The weights of each link, counted without making them.
     pub fn weight_counts(&self, architecture: &Architecture, task: &dyn Task) -> Vec<usize> {
-        let count = |link: &Link| (self.state_width(architecture, link.source, task) + 1) * self.layer_width(link, task);
+        let count = |link: &Link| {
+            (self.state_width(architecture, link.source, task) + 1) * self.layer_width(link, task)
+        };
         architecture.links().iter().map(count).collect()
     }
 
@@ -87,7 +91,8 @@ impl Build {
 
 /// The inputs that an architecture reads.
 pub fn sources(architecture: &Architecture) -> Vec<Source> {
-    let read = |source: &Source| architecture.links().iter().any(|link| source_of(link.source) == Some(*source));
+    let read =
+        |source: &Source| architecture.links().iter().any(|link| source_of(link.source) == Some(*source));
     [Source::X, Source::Prior, Source::Both].into_iter().filter(read).collect()
 }
 

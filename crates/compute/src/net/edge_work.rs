@@ -30,7 +30,13 @@ pub struct EdgeWork {
 }
 
 impl EdgeWork {
-    pub fn new(graph: &Graph, edge: &Edge, physics: Option<&dyn Physics>, room: usize, searching: bool) -> Self {
+    pub fn new(
+        graph: &Graph,
+        edge: &Edge,
+        physics: Option<&dyn Physics>,
+        room: usize,
+        searching: bool,
+    ) -> Self {
         let units = edge.operation.weights().map_or(0, |weights| weights.outputs());
         let (after, scratch, norm_scale) = match (&edge.operation, physics) {
             (Operation::Activated(..), _) => (units, 0, Some(1.0)),
@@ -46,7 +52,10 @@ impl EdgeWork {
             after: Block::new(after, room),
             delta: Block::new(units, room),
             physics_scratch: Block::new(scratch, room),
- unscaled: Block::new(if matches!(edge.operation, Operation::Physics(_)) { after } else { 0 }, room),
+            unscaled: Block::new(
+                if matches!(edge.operation, Operation::Physics(_)) { after } else { 0 },
+                room,
+            ),
         }
     }
 
@@ -75,13 +84,16 @@ impl EdgeWork {
             norm.forward(&mut self.layer);
         }
         match operation {
-            Operation::Activated(_, activation) => activation.apply(self.layer.values_mut(), self.after.values_mut()),
+            Operation::Activated(_, activation) => {
+                activation.apply(self.layer.values_mut(), self.after.values_mut())
+            }
             Operation::Physics(_) => {
                 if let Some(physical) = &batch.physical {
                     self.layer.scale_columns(physical.spread.iter().copied());
                     slices::add(self.layer.values_mut(), physical.operands_of_prior.block.values());
                 }
-                let physics = physics.expect("a physics edge is only built for a task that has the operation");
+                let physics =
+                    physics.expect("a physics edge is only built for a task that has the operation");
                 physics.forward(&self.layer, &batch.x.block, &mut self.physics_scratch, &mut self.after);
                 if let Some(physical) = &batch.physical {
                     slices::advance(self.after.values_mut(), 1.0, -1.0, physical.origin.block.values());
@@ -98,9 +110,12 @@ impl EdgeWork {
         match &edge.operation {
             Operation::Skip => return,
             Operation::Linear(_) => self.delta.values_mut().copy_from_slice(own_part),
-            Operation::Activated(..) => slices::multiply(self.delta.values_mut(), own_part, self.after.values()),
+            Operation::Activated(..) => {
+                slices::multiply(self.delta.values_mut(), own_part, self.after.values())
+            }
             Operation::Physics(_) => {
-                let physics = physics.expect("a physics edge is only built for a task that has the operation");
+                let physics =
+                    physics.expect("a physics edge is only built for a task that has the operation");
                 let (operands, x, scratch) = (&self.layer, &batch.x.block, &mut self.physics_scratch);
                 match &batch.physical {
                     None => physics.backward(operands, x, scratch, of_target, &mut self.delta),

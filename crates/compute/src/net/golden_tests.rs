@@ -36,19 +36,27 @@ fn numbers(json: &Json) -> Vec<f64> {
 /// The network whose link number `i` has the golden file's layer `layers[i]`.
 fn network(architecture: &Architecture, layers: &[usize], task: &dyn Task) -> Network {
     let inputs = sources(architecture).into_iter().map(|source| Input { source, map: None }).collect();
-    Build { hidden: 128, activation: Activation::Relu }.wire(architecture, inputs, task, |link, inputs, outputs| {
-        let layer = layers[architecture.links().iter().position(|other: &Link| other == link).unwrap()];
-        Weights::from_fn(inputs, outputs, |o, i| {
-            let code = (layer * 7919 + o * (o * 31 + i * 13 + 101) + i * (i * 17 + 59)) % 2003;
-            ((code as f64 / 1001.0 - 1.0) / (inputs as f64).sqrt()) as f32
-        })
-    })
+    Build { hidden: 128, activation: Activation::Relu }.wire(
+        architecture,
+        inputs,
+        task,
+        |link, inputs, outputs| {
+            let layer = layers[architecture.links().iter().position(|other: &Link| other == link).unwrap()];
+            Weights::from_fn(inputs, outputs, |o, i| {
+                let code = (layer * 7919 + o * (o * 31 + i * 13 + 101) + i * (i * 17 + 59)) % 2003;
+                ((code as f64 / 1001.0 - 1.0) / (inputs as f64).sqrt()) as f32
+            })
+        },
+    )
 }
 
 /// The largest error, relative to the value's own size, or to `least` where that is smaller.
 fn error(found: &[f64], expected: &[f64], least: f64) -> f64 {
     assert_eq!(found.len(), expected.len());
-    let errors = found.iter().zip(expected).map(|(found, expected)| (found - expected).abs() / expected.abs().max(least));
+    let errors = found
+        .iter()
+        .zip(expected)
+        .map(|(found, expected)| (found - expected).abs() / expected.abs().max(least));
     errors.max_by(f64::total_cmp).unwrap()
 }
 
@@ -78,7 +86,8 @@ fn twelve_networks_match_pytorch() {
         };
         let (task, rows) = (task(name), released(name, "train").rows);
         let start = network(&architecture, &layers, &*task);
-        let objective = Objective::Squared { penalty_weight: f64::from(["regularized", "genotype"].contains(&method)) };
+        let objective =
+            Objective::Squared { penalty_weight: f64::from(["regularized", "genotype"].contains(&method)) };
         let session = || Session::new(start.clone(), &*task, &rows, objective, 16, false);
         let batches: [Vec<u32>; 2] = [(0..16).collect(), (16..32).collect()];
 
@@ -88,11 +97,21 @@ fn twelve_networks_match_pytorch() {
         let first_row: Vec<f32> = descent.pass.output().columns().map(|column| column[0]).collect();
         assert_close(&wide(&first_row), &numbers(&case["first_output_row"]), 1e-4, 1e-2, &what);
         descent.step(&Clock::new(Rule::Sgd).tick(1.0, 0.0));
-        for ((before, after), layer) in start.graph.edges.iter().zip(&descent.network.graph.edges).zip(&layers) {
-            let (Some(before), Some(after)) = (before.operation.weights(), after.operation.weights()) else { continue };
+        for ((before, after), layer) in
+            start.graph.edges.iter().zip(&descent.network.graph.edges).zip(&layers)
+        {
+            let (Some(before), Some(after)) = (before.operation.weights(), after.operation.weights()) else {
+                continue;
+            };
             let moves = (0..before.outputs()).flat_map(|unit| before.row(unit).iter().zip(after.row(unit)));
             let norm = moves.map(|(before, after)| f64::from(before - after).powi(2)).sum::<f64>().sqrt();
-            assert_close(&[norm], &numbers(&case["weight_gradient_norms"][layer.to_string()]), 1e-4, 0.0, &what);
+            assert_close(
+                &[norm],
+                &numbers(&case["weight_gradient_norms"][layer.to_string()]),
+                1e-4,
+                0.0,
+                &what,
+            );
         }
 
         let (mut adam, mut clock) = (session(), Clock::new(Rule::Adam));
@@ -115,8 +134,15 @@ fn search_steps_match_pytorch() {
         let name = case["task"].as_str().unwrap();
         let (task, rows, space) = (task(name), released(name, "train").rows, Space::new(5, |_| true));
         let (edges, candidates) = (space.edges.len(), space.candidates.links().len());
-        let angles = space.nodes.iter().enumerate().flat_map(|(node, edges)| (0..edges.len()).map(move |at| 1 + 7 * node + at));
-        let starts: Vec<f32> = angles.map(|angle| (angle as f32).sin()).chain((0..candidates).map(|at| (at as f32).cos())).collect();
+        let angles = space
+            .nodes
+            .iter()
+            .enumerate()
+            .flat_map(|(node, edges)| (0..edges.len()).map(move |at| 1 + 7 * node + at));
+        let starts: Vec<f32> = angles
+            .map(|angle| (angle as f32).sin())
+            .chain((0..candidates).map(|at| (at as f32).cos()))
+            .collect();
         let logits = Logits::from_fn(&space, |at| starts[at] / 10.0);
         let start = network(&space.candidates, &(0..candidates).collect::<Vec<_>>(), &*task);
         let objective = Objective::Squared { penalty_weight: 1.0 };
@@ -124,7 +150,9 @@ fn search_steps_match_pytorch() {
         let gates = |pass: &Json| {
             let mut sample = space.blank_sample();
             for (node, edges) in space.nodes.iter().enumerate() {
-                numbers(&pass["edges"][node]).iter().for_each(|&at| sample.picked[edges.start + at as usize] = true);
+                numbers(&pass["edges"][node])
+                    .iter()
+                    .for_each(|&at| sample.picked[edges.start + at as usize] = true);
             }
             for (edge, operation) in numbers(&pass["operations"]).into_iter().enumerate() {
                 sample.chosen[edge] = space.edges[edge].start + operation as usize;
@@ -143,7 +171,11 @@ fn search_steps_match_pytorch() {
             for (node, edges) in space.nodes.iter().enumerate() {
                 let slopes = numbers(&pass["edge_logit_gradients"][node]);
                 let steepest = slopes.iter().fold(0.0, |most, slope| slope.abs().max(most));
-                let error = error(&wide(&supernet.logits.gradient[edges.clone()]), &slopes, (0.01 * steepest).max(1e-12));
+                let error = error(
+                    &wide(&supernet.logits.gradient[edges.clone()]),
+                    &slopes,
+                    (0.01 * steepest).max(1e-12),
+                );
                 if error > 1e-3 || error.is_nan() {
                     misses.push(format!("{what}, node {node}: {error:.1e}"));
                 }
@@ -151,7 +183,8 @@ fn search_steps_match_pytorch() {
             supernet.logits.step(&space, rates.arch_learning_rate * decay);
 
             let pass = &expected["weight_pass"];
-            let (loss, norm) = supernet.step_weights(&gates(pass), &batch(0), rates.learning_rate * decay, 0.0);
+            let (loss, norm) =
+                supernet.step_weights(&gates(pass), &batch(0), rates.learning_rate * decay, 0.0);
             let expected = [numbers(&pass["loss"]), numbers(&pass["gradient_norm"])].concat();
             assert_close(&wide(&[loss, norm]), &expected, 1e-3, 0.0, &what);
         }

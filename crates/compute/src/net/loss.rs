@@ -7,7 +7,9 @@ use crate::task::{Penalty, Task};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Objective {
     /// The mean squared error, plus this weight times the batch's mean penalty.
-    Squared { penalty_weight: f64 },
+    Squared {
+        penalty_weight: f64,
+    },
     CrossEntropy,
 }
 
@@ -29,13 +31,15 @@ impl<'a> Loss<'a> {
     pub fn new(objective: Objective, task: &'a dyn Task, room: usize) -> Self {
         let outputs = || Block::new(task.schema().outputs.len(), room);
         let penalty = match (objective, task.penalty()) {
-            (Objective::Squared { penalty_weight }, Some(penalty)) if penalty_weight > 0.0 => Some(Penalised {
-                penalty,
-                weight: penalty_weight as f32,
-                scratch: Block::new(penalty.scratch(), room),
-                predicted: outputs(),
-                gradient: outputs(),
-            }),
+            (Objective::Squared { penalty_weight }, Some(penalty)) if penalty_weight > 0.0 => {
+                Some(Penalised {
+                    penalty,
+                    weight: penalty_weight as f32,
+                    scratch: Block::new(penalty.scratch(), room),
+                    predicted: outputs(),
+                    gradient: outputs(),
+                })
+            }
             _ => None,
         };
         Self { objective, penalty }
@@ -62,7 +66,8 @@ impl Penalised<'_> {
         let weight = self.weight / rows as f32;
         self.scratch.set_rows(rows);
         let Some(physical) = &batch.physical else {
-            return weight * self.penalty.apply(x, &batch.target.block, output, &mut self.scratch, weight, gradient);
+            return weight
+                * self.penalty.apply(x, &batch.target.block, output, &mut self.scratch, weight, gradient);
         };
         // In the outputs' typical scale, so that the balance does not hang on the user's units.
         let weight = weight * physical.scale.len() as f32 / physical.scale.iter().sum::<f32>();
@@ -72,7 +77,8 @@ impl Penalised<'_> {
         slices::add(self.predicted.values_mut(), physical.origin.block.values());
         self.gradient.clear(rows);
         let truth = &physical.truth.block;
-        let total = self.penalty.apply(x, truth, &self.predicted, &mut self.scratch, weight, &mut self.gradient);
+        let total =
+            self.penalty.apply(x, truth, &self.predicted, &mut self.scratch, weight, &mut self.gradient);
         self.gradient.scale_columns(physical.scale.iter().copied());
         slices::add(gradient.values_mut(), self.gradient.values());
         weight * total

@@ -109,7 +109,8 @@ impl Model for Network {
                         predicted.row_mut(row)[output] = match &self.units {
                             None => value.into(),
                             Some(units) => {
-                                units.origin(inputs.prior.row(row), output) + units.scale[output] * f64::from(value)
+                                units.origin(inputs.prior.row(row), output)
+                                    + units.scale[output] * f64::from(value)
                             }
                         };
                     }

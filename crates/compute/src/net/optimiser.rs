@@ -7,8 +7,8 @@ use super::Graph;
 use super::edge_work::Gate;
 use super::pass::Pass;
 use crate::kernel::adam::{BETA1, BETA2, EPSILON, Moments, Pace, Rule, STEPS_TO_REST};
-use crate::kernel::update::{self, Layer, Rest};
 use crate::kernel::slices;
+use crate::kernel::update::{self, Layer, Rest};
 
 /// Counts Adam's steps, for its bias corrections.
 #[derive(Clone, Copy)]
@@ -24,15 +24,15 @@ impl Clock {
 
     pub fn tick(&mut self, rate: f64, weight_decay: f64) -> Pace {
         self.powers = [self.powers[0] * BETA1, self.powers[1] * BETA2].map(|power| power.max(1e-30));
-        let root = (1.0 - self.powers[1]).sqrt();
-        let correction = if self.rule == Rule::Adam { root / (1.0 - self.powers[0]) } else { 1.0 };
+        let root = ((1.0 - self.powers[1]) / (1.0 - BETA2)).sqrt();
+        let correction =
+            if self.rule == Rule::Adam { root * (1.0 - BETA1) / (1.0 - self.powers[0]) } else { 1.0 };
         Pace {
             rule: self.rule,
             size: (rate * correction) as f32,
             epsilon: (EPSILON * root) as f32,
             first_decay: BETA1 as f32,
             second_decay: BETA2 as f32,
-            gain: 1.0,
             keep: (1.0 - rate * weight_decay).max(0.0) as f32,
         }
     }
@@ -69,7 +69,10 @@ struct Coast {
 
 impl Optimiser {
     pub fn new(graph: &Graph, pass: &Pass, room: usize, searching: bool) -> Self {
-        let tensor = |length| Tensor { moments: Moments::new(length), heading: vec![0.0; if searching { length } else { 0 }] };
+        let tensor = |length| Tensor {
+            moments: Moments::new(length),
+            heading: vec![0.0; if searching { length } else { 0 }],
+        };
         let layers = graph.edges.iter().zip(&pass.edges).map(|(edge, work)| {
             let weights = edge.operation.weights();
             LayerState {
@@ -110,7 +113,11 @@ impl Optimiser {
                 continue;
             };
             let [first, second] = layer.coast.decays;
-            let pace = Pace { first_decay: pace.first_decay * first, second_decay: pace.second_decay * second, ..*pace };
+            let pace = Pace {
+                first_decay: pace.first_decay * first,
+                second_decay: pace.second_decay * second,
+                ..*pace
+            };
             let state = Layer { weights, moments: &mut layer.weights.moments, rest: &mut layer.rest };
             update::update(state, input, &work.delta, &pace, &mut self.scratch);
             if let Some(norm) = &mut work.norm {
@@ -121,13 +128,21 @@ impl Optimiser {
     }
 }
 
-/// The norm of all weight gradients together, after a backward pass for the weights.
-pub fn gradient_norm(graph: &Graph, pass: &mut Pass) -> f32 {
+/// Scales the weight gradients down to a joint norm of at most `limit`. Returns the norm they had.
+pub fn clip(graph: &Graph, pass: &mut Pass, limit: f32) -> f32 {
+    let layers = (0..graph.edges.len()).filter(|&edge| graph.edges[edge].operation.weights().is_some());
     let mut total = 0.0;
-    for edge in (0..graph.edges.len()).filter(|&edge| graph.edges[edge].operation.weights().is_some()) {
+    for edge in layers.clone() {
         if let Some((input, work)) = pass.gradient_of(graph, edge) {
             total += update::squared_norm(input, &work.delta);
             total += work.norm.as_ref().map_or(0.0, |norm| slices::dot(&norm.gradient, &norm.gradient));
+        }
+    }
+    let gain = limit / (total.sqrt() + 1e-6);
+    for edge in layers.filter(|_| gain < 1.0) {
+        if let Some((_, work)) = pass.gradient_of(graph, edge) {
+            slices::scale(work.delta.values_mut(), gain);
+            work.norm.iter_mut().for_each(|norm| slices::scale(&mut norm.gradient, gain));
         }
     }
     total.sqrt()

@@ -34,8 +34,16 @@ impl<'a> Pass<'a> {
             states: blocks(),
             gradients: blocks(),
             reached: vec![false; graph.widths.len()],
-            rectified: graph.rectified_states().into_iter().map(|rectified| rectified && !searching).collect(),
-            edges: graph.edges.iter().map(|edge| EdgeWork::new(graph, edge, physics, room, searching)).collect(),
+            rectified: graph
+                .rectified_states()
+                .into_iter()
+                .map(|rectified| rectified && !searching)
+                .collect(),
+            edges: graph
+                .edges
+                .iter()
+                .map(|edge| EdgeWork::new(graph, edge, physics, room, searching))
+                .collect(),
             scratch: dense::Scratch::new(graph.widest()),
         }
     }
@@ -78,7 +86,10 @@ impl<'a> Pass<'a> {
         self.reached[graph.output()] = true;
         for (edge, work) in graph.edges.iter().zip(&mut self.edges).rev() {
             let from_input = edge.source < graph.inputs;
-            if work.gate != Gate::Open || !self.reached[edge.target] || (from_input && wanted == Wanted::Gates) {
+            if work.gate != Gate::Open
+                || !self.reached[edge.target]
+                || (from_input && wanted == Wanted::Gates)
+            {
                 continue;
             }
             let (earlier, later) = self.gradients.split_at_mut(edge.target);

@@ -11,9 +11,16 @@ const COSINE_FLOOR: f64 = 1e-3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Schedule {
     /// The paper's: the rate is cut on each plateau of the loss, until it is under `min_rate`.
-    Plateau { epochs: u64, min_rate: f64 },
-    Cosine { steps: u64 },
-    Constant { steps: u64 },
+    Plateau {
+        epochs: u64,
+        min_rate: f64,
+    },
+    Cosine {
+        steps: u64,
+    },
+    Constant {
+        steps: u64,
+    },
 }
 
 impl Schedule {

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Targets};
 use super::loss::Loss;
-use super::optimiser::{Optimiser, gradient_norm};
+use super::optimiser::{Optimiser, clip};
 use super::pass::{Pass, Wanted};
 use super::{Network, Objective};
 use crate::kernel::adam::Pace;
@@ -50,8 +50,9 @@ impl<'a> Session<'a> {
         loss
     }
 
-    pub fn gradient_norm(&mut self) -> f32 {
-        gradient_norm(&self.network.graph, &mut self.pass)
+    /// Returns the norm that the gradient had.
+    pub fn clip(&mut self, limit: f32) -> f32 {
+        clip(&self.network.graph, &mut self.pass, limit)
     }
 
     pub fn step(&mut self, pace: &Pace) {

@@ -48,7 +48,11 @@ impl Training {
             for (done, rows) in (1..).zip(order.chunks(batch_size)) {
                 total += f64::from(session.differentiate(rows, Wanted::Weights));
                 if !total.is_finite() {
-                    return Trained { network: without_nan_payloads(session.network), epochs: epoch, diverged: true };
+                    return Trained {
+                        network: without_nan_payloads(session.network),
+                        epochs: epoch,
+                        diverged: true,
+                    };
                 }
                 session.step(&clock.tick(rate.at(step), self.weight_decay));
                 step += 1;
@@ -59,7 +63,11 @@ impl Training {
                     observer.observe(Progress { epoch, step, train_loss }, &session.network);
                 }
                 if last {
-                    return Trained { network: without_nan_payloads(session.network), epochs: epoch, diverged: false };
+                    return Trained {
+                        network: without_nan_payloads(session.network),
+                        epochs: epoch,
+                        diverged: false,
+                    };
                 }
             }
         }

@@ -45,7 +45,12 @@ pub static RAW_MLP: Method = Method {
     load: decode::<Network>,
 };
 
-fn training(settings: &mut Settings, task: &dyn Task, optimizer: &str, rate: f64) -> Result<Training, Refusal> {
+fn training(
+    settings: &mut Settings,
+    task: &dyn Task,
+    optimizer: &str,
+    rate: f64,
+) -> Result<Training, Refusal> {
     if task.schema().layout != Layout::Classes {
         return Err(Refusal::new("it is a classifier, and the task's outputs are not classes"));
     }
@@ -75,7 +80,9 @@ impl Classifier {
         let mut stream = Stream::new(job.seed, "weights", job.retrain);
         let widths = self.widths(job.task);
         let edges = widths.windows(2).enumerate().map(|(source, ends)| {
-            let start = |_, input| if input < ends[0] { stream.uniform(-START_BOUND, START_BOUND) as f32 } else { 0.0 };
+            let start = |_, input| {
+                if input < ends[0] { stream.uniform(-START_BOUND, START_BOUND) as f32 } else { 0.0 }
+            };
             let weights = Weights::from_fn(ends[0], ends[1], start);
             let operation = match self.hidden {
                 Some((_, activation)) if source == 0 => Operation::Activated(weights, activation),

@@ -9,26 +9,32 @@ use crate::net::architecture::{Architecture, Link, Op, State};
 use crate::setting::Settings;
 use crate::task::Task;
 
-pub static NAIVE: Method = manual("naive", "A network on the inputs, which never sees the prior", |settings, task| {
-    Fixed::boxed(stream_then(&[Op::Fc]), settings, task, false)
-});
-
-pub static FUSION: Method =
-    manual("fusion", "One stream on the inputs and one on the prior, joined by a last layer", |settings, task| {
-        Fixed::boxed(two_streams(), settings, task, false)
+pub static NAIVE: Method =
+    manual("naive", "A network on the inputs, which never sees the prior", |settings, task| {
+        Fixed::boxed(stream_then(&[Op::Fc]), settings, task, false)
     });
 
-pub static RESIDUAL: Method = manual("residual", "The prior, plus a network on the inputs", |settings, task| {
-    Fixed::boxed(stream_then(&[Op::Fc, Op::Skip]), settings, task, false)
-});
+pub static FUSION: Method = manual(
+    "fusion",
+    "One stream on the inputs and one on the prior, joined by a last layer",
+    |settings, task| Fixed::boxed(two_streams(), settings, task, false),
+);
 
-pub static REGULARIZED: Method =
-    manual("regularized", "As `naive`, with a penalty on predictions that physics forbids", |settings, task| {
+pub static RESIDUAL: Method =
+    manual("residual", "The prior, plus a network on the inputs", |settings, task| {
+        Fixed::boxed(stream_then(&[Op::Fc, Op::Skip]), settings, task, false)
+    });
+
+pub static REGULARIZED: Method = manual(
+    "regularized",
+    "As `naive`, with a penalty on predictions that physics forbids",
+    |settings, task| {
         if task.penalty().is_none() {
             return Err(Refusal::new("it needs a penalty, and the task has no `constraints`"));
         }
         Fixed::boxed(stream_then(&[Op::Fc]), settings, task, true)
-    });
+    },
+);
 
 pub static EMBEDDED: Method =
     manual("embedded", "A network estimates the parameters of the physical model", |settings, task| {
@@ -51,8 +57,14 @@ const fn manual(name: &'static str, help: &'static str, learner: Configure<dyn L
 /// Two hidden layers on the inputs. Of the last operations, a skip takes the prior.
 pub fn stream_then(last: &[Op]) -> Architecture {
     let (first, second) = (State::Hidden(1), State::Hidden(2));
-    let last = last.iter().map(|&op| Link::new(State::Output, op, if op == Op::Skip { State::Prior } else { second }));
-    Architecture::new([Link::new(first, Op::FcRelu, State::X), Link::new(second, Op::FcRelu, first)].into_iter().chain(last))
+    let last = last
+        .iter()
+        .map(|&op| Link::new(State::Output, op, if op == Op::Skip { State::Prior } else { second }));
+    Architecture::new(
+        [Link::new(first, Op::FcRelu, State::X), Link::new(second, Op::FcRelu, first)]
+            .into_iter()
+            .chain(last),
+    )
 }
 
 pub fn two_streams() -> Architecture {
@@ -76,7 +88,9 @@ struct Fixed {
 impl Fixed {
     fn new(architecture: Architecture, recipe: Recipe, task: &dyn Task) -> Result<Self, Refusal> {
         if architecture.has(Op::Physics) && task.physics().is_none() {
-            return Err(Refusal::new("it needs a physics operation, and the task has no `[parameters]` to estimate"));
+            return Err(Refusal::new(
+                "it needs a physics operation, and the task has no `[parameters]` to estimate",
+            ));
         }
         Ok(Self { architecture, recipe, written: false })
     }

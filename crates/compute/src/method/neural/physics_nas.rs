@@ -37,7 +37,8 @@ pub struct Gated {
 impl Gated {
     pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, Refusal> {
         let design = Design::read(settings, task, true)?;
-        let space = Space::new(settings.count(&NODES, 5), |link| link.op != Op::Physics || task.physics().is_some());
+        let space =
+            Space::new(settings.count(&NODES, 5), |link| link.op != Op::Physics || task.physics().is_some());
         let defaults = task.paper_search();
         let search = GatedSearch {
             objective: design.objective,
@@ -53,7 +54,9 @@ impl Gated {
     pub fn run(&self, job: Job) -> Result<Searched, Refusal> {
         let halves = halves(job.train);
         if halves.iter().any(|half| half.len() < GatedSearch::LEAST_ROWS / 2) {
-            return Err(Refusal::new("the training rows' groups cannot be split into two halves of two rows or more"));
+            return Err(Refusal::new(
+                "the training rows' groups cannot be split into two halves of two rows or more",
+            ));
         }
         Ok(self.search.run(&self.space, self.design.network(&self.space.candidates, job, true), halves, job))
     }
@@ -82,12 +85,16 @@ pub fn outcome(architecture: &Architecture) -> SearchOutcome {
 impl Search for Gated {
     fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
         if rows < GatedSearch::LEAST_ROWS {
-            return Err(Refusal(format!("the search needs at least {} training rows", GatedSearch::LEAST_ROWS)));
+            return Err(Refusal(format!(
+                "the search needs at least {} training rows",
+                GatedSearch::LEAST_ROWS
+            )));
         }
         let (build, candidates) = (&self.design.build, &self.space.candidates);
         let weights: usize = build.weight_counts(candidates, task).iter().sum();
         Ok(Cost {
-            nanoseconds: self.search.expected_steps(rows) * cost::step_nanoseconds(SHARE_COMPUTED * weights as f64, BATCH_SIZE),
+            nanoseconds: self.search.expected_steps(rows)
+                * cost::step_nanoseconds(SHARE_COMPUTED * weights as f64, BATCH_SIZE),
             bytes: cost::bytes(task, weights, build.hidden * candidates.links().len(), BATCH_SIZE + 1, rows),
         })
     }
@@ -112,7 +119,8 @@ impl Learner for Retraining {
     }
 
     fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, Refusal> {
-        let text = job.architecture.ok_or_else(|| Refusal::new("a retraining needs its search's architecture"))?;
+        let text =
+            job.architecture.ok_or_else(|| Refusal::new("a retraining needs its search's architecture"))?;
         Ok(self.0.train(&text.parse()?, job, observer).into())
     }
 }

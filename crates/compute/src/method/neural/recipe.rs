@@ -63,7 +63,13 @@ impl Recipe {
 
     pub fn cost(&self, architecture: &Architecture, task: &dyn Task, rows: usize) -> Cost {
         let weights = self.design.build.weight_counts(architecture, task).iter().sum();
-        cost::of_training(&self.training, task, weights, self.design.build.hidden * architecture.links().len(), rows)
+        cost::of_training(
+            &self.training,
+            task,
+            weights,
+            self.design.build.hidden * architecture.links().len(),
+            rows,
+        )
     }
 
     pub fn train(&self, architecture: &Architecture, job: Job, observer: &mut dyn Observer) -> Trained {

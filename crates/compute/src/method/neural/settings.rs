@@ -13,8 +13,11 @@ pub static PROTOCOL: Setting = Setting::new(
     "How networks are prepared and trained: our recipe, or that of the PhysicsNAS paper",
 );
 pub static HIDDEN: Setting = Setting::new("hidden", Kind::Integer(1, 8192), "Units in each hidden layer");
-pub static ACTIVATION: Setting =
-    Setting::new("activation", Kind::Choice(&["relu", "leaky_relu", "silu"]), "The hidden layers' non-linearity");
+pub static ACTIVATION: Setting = Setting::new(
+    "activation",
+    Kind::Choice(&["relu", "leaky_relu", "silu"]),
+    "The hidden layers' non-linearity",
+);
 pub static OPTIMIZER: Setting =
     Setting::new("optimizer", Kind::Choice(&["adam", "sgd"]), "How a classifier's weights are stepped");
 pub static LEARNING_RATE: Setting = Setting::new("learning_rate", RATE, "The learning rate at the start");
@@ -65,7 +68,8 @@ pub const OF_TRAINING: &[&Setting] = &[
 ];
 
 /// What a search reads besides.
-pub const OF_SEARCH: &[&Setting] = &[&NODES, &SEARCH_EPOCHS, &SEARCH_STEPS, &SEARCH_LEARNING_RATE, &ARCH_LEARNING_RATE];
+pub const OF_SEARCH: &[&Setting] =
+    &[&NODES, &SEARCH_EPOCHS, &SEARCH_STEPS, &SEARCH_LEARNING_RATE, &ARCH_LEARNING_RATE];
 
 pub fn activation(settings: &mut Settings, default: &str) -> Activation {
     match settings.text(&ACTIVATION, default).as_str() {

@@ -28,10 +28,12 @@ impl Logits {
     }
 
     pub fn from_fn(space: &Space, value: impl FnMut(usize) -> f32) -> Self {
-        let mut values: Vec<f32> = (0..space.edges.len() + space.candidates.links().len()).map(value).collect();
+        let mut values: Vec<f32> =
+            (0..space.edges.len() + space.candidates.links().len()).map(value).collect();
         values.resize(values.len().next_multiple_of(8), 0.0);
         let (zeros, moments) = (vec![0.0; values.len()], Moments::new(values.len()));
-        let mut logits = Self { values, softmax: zeros.clone(), gradient: zeros, moments, clock: Clock::new(Rule::Adam) };
+        let mut logits =
+            Self { values, softmax: zeros.clone(), gradient: zeros, moments, clock: Clock::new(Rule::Adam) };
         logits.refresh(space);
         logits
     }
@@ -55,7 +57,12 @@ impl Logits {
         sample
     }
 
-    fn choose(&self, space: &Space, sample: &mut Sample, mut pick: impl FnMut(&[f32], Option<usize>) -> usize) {
+    fn choose(
+        &self,
+        space: &Space,
+        sample: &mut Sample,
+        mut pick: impl FnMut(&[f32], Option<usize>) -> usize,
+    ) {
         sample.picked.fill(false);
         let (of_edges, of_candidates) = self.softmax.split_at(space.edges.len());
         for edges in &space.nodes {
@@ -65,7 +72,8 @@ impl Logits {
             sample.picked[edges.start + second] = true;
         }
         for (chosen, candidates) in sample.chosen.iter_mut().zip(&space.edges) {
-            *chosen = candidates.start + if candidates.len() > 1 { pick(&of_candidates[candidates.clone()], None) } else { 0 };
+            *chosen = candidates.start
+                + if candidates.len() > 1 { pick(&of_candidates[candidates.clone()], None) } else { 0 };
         }
     }
 
@@ -77,7 +85,8 @@ impl Logits {
             for candidate in candidates.clone() {
                 of_candidates[candidate] = if picked { effect(candidate) } else { 0.0 };
             }
-            of_edges[edge] = if picked { of_candidates[sample.chosen[edge]] } else { effect(sample.chosen[edge]) };
+            of_edges[edge] =
+                if picked { of_candidates[sample.chosen[edge]] } else { effect(sample.chosen[edge]) };
         }
         for group in groups(space) {
             let (softmax, gradient) = (&self.softmax[group.clone()], &mut self.gradient[group]);
@@ -98,8 +107,16 @@ impl Logits {
 
     pub fn probabilities(&self, space: &Space, epoch: u64) -> Probabilities {
         let (of_edges, of_candidates) = self.softmax.split_at(space.edges.len());
-        let edge = space.edges.iter().zip(of_edges).flat_map(|(candidates, &share)| candidates.clone().map(move |_| share));
-        Probabilities { epoch, edge: edge.collect(), operation: of_candidates[..space.candidates.links().len()].to_vec() }
+        let edge = space
+            .edges
+            .iter()
+            .zip(of_edges)
+            .flat_map(|(candidates, &share)| candidates.clone().map(move |_| share));
+        Probabilities {
+            epoch,
+            edge: edge.collect(),
+            operation: of_candidates[..space.candidates.links().len()].to_vec(),
+        }
     }
 
     fn refresh(&mut self, space: &Space) {
@@ -116,7 +133,11 @@ impl Logits {
 /// The entries of each softmax.
 fn groups(space: &Space) -> impl Iterator<Item = Range<usize>> {
     let shift = space.edges.len();
-    space.nodes.iter().cloned().chain(space.edges.iter().map(move |edge| edge.start + shift..edge.end + shift))
+    space
+        .nodes
+        .iter()
+        .cloned()
+        .chain(space.edges.iter().map(move |edge| edge.start + shift..edge.end + shift))
 }
 
 /// An index in proportion to its odds, other than `taken`.

@@ -82,13 +82,16 @@ impl GatedSearch {
                 let logit_loss = supernet.step_logits(&sample, rows, self.arch_learning_rate * decay);
                 supernet.logits.sample(space, &mut gates, &mut sample);
                 let rows = batch(&for_weights, index, self.batch_size);
-                let (loss, _) = supernet.step_weights(&sample, rows, self.learning_rate * decay, self.weight_decay);
+                let (loss, _) =
+                    supernet.step_weights(&sample, rows, self.learning_rate * decay, self.weight_decay);
                 if !(logit_loss.is_finite() && loss.is_finite() && supernet.logits.is_finite()) {
                     return Searched { logits: supernet.logits, history, diverged: true };
                 }
                 step += 1;
             }
-            if epoch * gaps / epochs > (epoch - 1) * gaps / epochs || (epoch == epochs && job.curve_points == 1) {
+            if epoch * gaps / epochs > (epoch - 1) * gaps / epochs
+                || (epoch == epochs && job.curve_points == 1)
+            {
                 history.push(supernet.logits.probabilities(space, epoch));
             }
         }
@@ -101,11 +104,14 @@ pub fn halves(rows: &Rows) -> [Vec<u32>; 2] {
     let mut first_seen = std::collections::HashMap::new();
     let keys: Vec<u32> = match &rows.groups {
         None => (0..rows.len() as u32).collect(),
-        Some(groups) => (0..).zip(groups).map(|(row, group)| *first_seen.entry(group).or_insert(row)).collect(),
+        Some(groups) => {
+            (0..).zip(groups).map(|(row, group)| *first_seen.entry(group).or_insert(row)).collect()
+        }
     };
     let mut order: Vec<u32> = (0..rows.len() as u32).collect();
     order.sort_by_key(|&row| keys[row as usize]);
-    let between_groups = (1..order.len()).filter(|&cut| keys[order[cut - 1] as usize] != keys[order[cut] as usize]);
+    let between_groups =
+        (1..order.len()).filter(|&cut| keys[order[cut - 1] as usize] != keys[order[cut] as usize]);
     let cut = between_groups.min_by_key(|cut| cut.abs_diff(rows.len() / 2)).unwrap_or(0);
     let rest = order.split_off(cut);
     [order, rest]
@@ -130,7 +136,8 @@ mod tests {
     fn a_lone_last_row_joins_the_batch_before_it() {
         for (count, sizes) in [(2, vec![2]), (16, vec![8, 8]), (17, vec![8, 9]), (18, vec![8, 8, 2])] {
             let rows = vec![0; count];
-            let found: Vec<_> = (0..batch_count(count, 8)).map(|index| batch(&rows, index, 8).len()).collect();
+            let found: Vec<_> =
+                (0..batch_count(count, 8)).map(|index| batch(&rows, index, 8).len()).collect();
             assert_eq!(found, sizes);
         }
     }
@@ -138,7 +145,8 @@ mod tests {
     #[test]
     fn halves_keep_groups_whole() {
         let blank = Matrix::zeros(7, 1);
-        let mut rows = Rows { inputs: Inputs { x: blank.clone(), prior: blank.clone() }, y: blank, groups: None };
+        let mut rows =
+            Rows { inputs: Inputs { x: blank.clone(), prior: blank.clone() }, y: blank, groups: None };
         assert_eq!(halves(&rows), [vec![0, 1, 2], vec![3, 4, 5, 6]]);
         rows.groups = Some(vec![9, 4, 7, 7, 9, 1, 9]);
         assert_eq!(halves(&rows), [vec![0, 4, 6], vec![1, 2, 3, 5]]);

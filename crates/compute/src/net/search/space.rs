@@ -32,7 +32,12 @@ impl Space {
             let first_edge = space.edges.len();
             for source in State::INPUTS.into_iter().chain(hidden(earlier)) {
                 let first = links.len();
-                links.extend(Op::candidates(source, node).iter().map(|&op| Link::new(node, op, source)).filter(&allowed));
+                links.extend(
+                    Op::candidates(source, node)
+                        .iter()
+                        .map(|&op| Link::new(node, op, source))
+                        .filter(&allowed),
+                );
                 space.edges.push(first..links.len());
             }
             space.nodes.push(first_edge..space.edges.len());

@@ -2,7 +2,7 @@
 
 use super::logits::Logits;
 use super::space::{Sample, Space};
-use crate::kernel::adam::{Pace, Rule};
+use crate::kernel::adam::Rule;
 use crate::method::Job;
 use crate::net::edge_work::Gate;
 use crate::net::optimiser::Clock;
@@ -22,7 +22,14 @@ pub struct Supernet<'a> {
 }
 
 impl<'a> Supernet<'a> {
-    pub fn new(space: &'a Space, network: Network, logits: Logits, job: Job<'a>, objective: Objective, room: usize) -> Self {
+    pub fn new(
+        space: &'a Space,
+        network: Network,
+        logits: Logits,
+        job: Job<'a>,
+        objective: Objective,
+        room: usize,
+    ) -> Self {
         let live = vec![false; network.graph.widths.len()];
         let session = Session::new(network, job.task, job.train, objective, room, true);
         Self { space, session, clock: Clock::new(Rule::Adam), logits, live }
@@ -39,17 +46,23 @@ impl<'a> Supernet<'a> {
         self.set_gates(sample, Wanted::Gates);
         let loss = self.session.differentiate(rows, Wanted::Gates);
         let Session { pass, network, .. } = &self.session;
-        self.logits.differentiate(self.space, sample, |candidate| pass.gate_gradient(&network.graph, candidate));
+        self.logits
+            .differentiate(self.space, sample, |candidate| pass.gate_gradient(&network.graph, candidate));
         loss
     }
 
     /// Returns the loss, and the gradient's norm before clipping.
-    pub fn step_weights(&mut self, sample: &Sample, rows: &[u32], rate: f64, weight_decay: f64) -> (f32, f32) {
+    pub fn step_weights(
+        &mut self,
+        sample: &Sample,
+        rows: &[u32],
+        rate: f64,
+        weight_decay: f64,
+    ) -> (f32, f32) {
         self.set_gates(sample, Wanted::Weights);
         let loss = self.session.differentiate(rows, Wanted::Weights);
-        let norm = self.session.gradient_norm();
-        let gain = (CLIP_NORM / (norm + 1e-6)).min(1.0);
-        self.session.step(&Pace { gain, ..self.clock.tick(rate, weight_decay) });
+        let norm = self.session.clip(CLIP_NORM);
+        self.session.step(&self.clock.tick(rate, weight_decay));
         (loss, norm)
     }
 
