@@ -1,0 +1,62 @@
+//! Places on the sweep's grid, and their names.
+
+use physweep_records::Axis;
+use serde::{Deserialize, Serialize};
+
+use crate::number;
+
+/// An axis is known by its position here, and a place by its index in the product of the axes, of
+/// which the last runs fastest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grid(pub Vec<Axis>);
+
+impl Grid {
+    pub fn axis(&self, name: &str) -> Option<usize> {
+        self.0.iter().position(|axis| axis.name == name)
+    }
+
+    pub fn len(&self, axis: usize) -> usize {
+        self.0[axis].values.len()
+    }
+
+    /// The axes that have several values.
+    pub fn varying(&self) -> impl Iterator<Item = usize> {
+        (0..self.0.len()).filter(|&axis| self.len(axis) > 1)
+    }
+
+    /// The varying axes but those given.
+    pub fn others(&self, taken: &[usize]) -> Vec<usize> {
+        self.varying().filter(|axis| !taken.contains(axis)).collect()
+    }
+
+    pub fn place(&self, coordinates: &[usize]) -> u64 {
+        coordinates.iter().enumerate().map(|(axis, &at)| at as u64 * self.stride(axis)).sum()
+    }
+
+    pub fn coordinate(&self, place: u64, axis: usize) -> usize {
+        (place / self.stride(axis) % self.len(axis) as u64) as usize
+    }
+
+    /// A number that is equal for places that agree on `axes`, and sorts them by those axes.
+    pub fn key(&self, place: u64, axes: &[usize]) -> u64 {
+        axes.iter().fold(0, |key, &axis| key * self.len(axis) as u64 + self.coordinate(place, axis) as u64)
+    }
+
+    pub fn name(&self, axis: usize) -> &str {
+        &self.0[axis].name
+    }
+
+    pub fn value(&self, place: u64, axis: usize) -> String {
+        number::setting(&self.0[axis].values[self.coordinate(place, axis)])
+    }
+
+    /// "mismatch = low, train_size = 32".
+    pub fn describe(&self, place: u64, axes: &[usize]) -> String {
+        let parts = axes.iter().map(|&axis| format!("{} = {}", self.name(axis), self.value(place, axis)));
+        parts.collect::<Vec<_>>().join(", ")
+    }
+
+    fn stride(&self, axis: usize) -> u64 {
+        self.0[axis + 1..].iter().map(|axis| axis.values.len() as u64).product()
+    }
+}

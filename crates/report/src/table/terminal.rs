@@ -1,0 +1,65 @@
+//! Tables as aligned plain text, wrapped to a terminal's width.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Table, tables};
+use crate::study::{Cell, Study};
+
+const WIDTH: usize = 110;
+const MOST_LINES: usize = 200;
+
+pub fn terminal(study: &Study) -> String {
+    let mut lines = Vec::new();
+    let mut notes: Vec<String> = Vec::new();
+    for table in tables(study) {
+        if lines.len() > MOST_LINES {
+            break;
+        }
+        lines.push(table.caption.clone());
+        lines.extend(blocks(&table));
+        let new: Vec<_> = table.notes(study, "*").into_iter().filter(|it| !notes.contains(it)).collect();
+        notes.extend(new);
+    }
+    if lines.len() > MOST_LINES {
+        lines.truncate(MOST_LINES);
+        lines.push(format!("… summary.parquet has all {} cells.", study.cells.len()));
+    }
+    lines.extend(notes.into_iter().chain(study.about.notes.iter().cloned()));
+    // A label must not steer the terminal.
+    let text: String =
+        lines.iter().map(|line| line.trim_end().replace(char::is_control, " ") + "\n").collect();
+    text.trim_end().to_owned() + "\n"
+}
+
+/// As many columns as fit, then the next ones below, each block with the rows' heads.
+fn blocks(table: &Table) -> Vec<String> {
+    let heads = table.column_axes.iter().map(|axis| axis.to_string());
+    let heads = aligned(heads.chain(table.rows.iter().map(|line| line.heads.join("  "))).collect(), false);
+    let mut done = Vec::new();
+    let mut block = heads.clone();
+    for (index, values) in table.columns.iter().enumerate() {
+        let entries = table.rows.iter().map(|line| line.cells[index].map_or(String::new(), entry));
+        let column = aligned(values.iter().map(|value| format!("{value} ")).chain(entries).collect(), true);
+        if block != heads && block[0].width() + 2 + column[0].width() > WIDTH {
+            done.extend(std::mem::replace(&mut block, heads.clone()));
+            done.push(String::new());
+        }
+        block.iter_mut().zip(column).for_each(|(line, entry)| *line += &format!("  {entry}"));
+    }
+    done.into_iter().chain(block).chain([String::new()]).collect()
+}
+
+fn entry(cell: &Cell) -> String {
+    let troubles = cell.troubles();
+    let troubles = if troubles.is_empty() { troubles } else { format!("({troubles}) ") };
+    format!("{troubles}{}{}", cell.shown(), if cell.standing.best { '*' } else { ' ' })
+}
+
+fn aligned(entries: Vec<String>, right: bool) -> Vec<String> {
+    let width = entries.iter().map(|entry| entry.width()).max().unwrap_or(0);
+    let pad = |entry: String| {
+        let padding = " ".repeat(width - entry.width());
+        if right { padding + &entry } else { entry + &padding }
+    };
+    entries.into_iter().map(pad).collect()
+}
