@@ -3,6 +3,7 @@
 //! A result depends on its settings and its data alone: sums have a fixed order, and `exp`, `ln`
 //! and `sin` come from `libm`.
 
+pub mod formula;
 pub mod kernel;
 pub mod method;
 pub mod net;

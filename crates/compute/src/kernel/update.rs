@@ -161,7 +161,14 @@ fn update_columns<S: Simd, V: Vector<S>>(
 }
 
 #[inline(always)]
-fn apply_at<S: Simd, V: Vector<S>>(gradient: V, start: usize, pace: &Pace, values: &mut [f32], means: &mut [f32], squares: &mut [f32]) {
+fn apply_at<S: Simd, V: Vector<S>>(
+    gradient: V,
+    start: usize,
+    pace: &Pace,
+    values: &mut [f32],
+    means: &mut [f32],
+    squares: &mut [f32],
+) {
     let end = start.wrapping_add(V::LEN);
     if let Some(values) = values.get_mut(start..end) {
         adam::apply(gradient, pace, values, &mut means[start..end], &mut squares[start..end]);

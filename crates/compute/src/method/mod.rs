@@ -1,5 +1,6 @@
 //! Methods: the ways to turn training rows into a model.
 
+pub mod calibrated;
 mod interface;
 pub(crate) mod neural;
 mod prior;
@@ -10,6 +11,7 @@ pub use interface::{
 
 pub(crate) const BUILT_IN: &[&Method] = &[
     &prior::METHOD,
+    &calibrated::METHOD,
     &neural::manual::NAIVE,
     &neural::manual::FUSION,
     &neural::manual::RESIDUAL,

@@ -32,3 +32,25 @@ pub fn error_rate(predicted: &Matrix, truth: &Matrix) -> f64 {
 pub fn class_of(scores: &[f64]) -> usize {
     (1..scores.len()).fold(0, |best, class| if scores[class] > scores[best] { class } else { best })
 }
+
+/// One for each output.
+pub fn root_mean_squared_errors(predicted: &Matrix, truth: &Matrix) -> Vec<f64> {
+    let error = |output| {
+        let squares = predicted.column(output).zip(truth.column(output)).map(|(p, t)| (p - t) * (p - t));
+        (squares.sum::<f64>() / truth.height() as f64).sqrt()
+    };
+    (0..truth.width()).map(error).collect()
+}
+
+/// Each output's standard deviation, or 1 where it has only one value.
+pub fn spreads(truth: &Matrix) -> Vec<f64> {
+    let spread = |output| {
+        let (values, count) = (truth.column(output), truth.height() as f64);
+        if values.clone().all(|value| value == truth.row(0)[output]) {
+            return 1.0;
+        }
+        let mean = values.clone().sum::<f64>() / count;
+        (values.map(|value| (value - mean) * (value - mean)).sum::<f64>() / count).sqrt()
+    };
+    (0..truth.width()).map(spread).collect()
+}

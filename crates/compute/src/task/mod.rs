@@ -4,6 +4,7 @@ mod collision;
 pub mod metric;
 mod physics;
 mod projectile;
+pub mod table;
 mod tossing;
 
 use std::sync::Arc;

@@ -1,6 +1,7 @@
 //! The ways in which a task lends its physics to a learner. All work in physical units.
 
 use crate::kernel::Block;
+use crate::rows::Matrix;
 
 /// A differentiable map from a few operands, which a network estimates, to the outputs.
 ///
@@ -58,6 +59,9 @@ pub trait Calibration: Send + Sync {
 
     /// Writes the prior for these `values`, and its derivatives as `[output][parameter]`.
     fn prior_with(&self, values: &[f64], x: &[f64], prior: &mut [f64], jacobian: &mut [f64]);
+
+    /// The prior of many rows for these `values`.
+    fn priors_with(&self, values: &[f64], x: &Matrix) -> Matrix;
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -1,0 +1,17 @@
+//! Formulas that users write: text → graph → exact derivatives → a program over columns of rows.
+
+mod derivative;
+mod function;
+mod graph;
+mod operation;
+mod parse;
+mod program;
+#[cfg(test)]
+mod tests;
+mod token;
+
+pub use graph::{Graph, Node, Term};
+pub use operation::{Binary, Unary};
+pub use parse::{Formula, MAX_DEPTH, MAX_LENGTH};
+pub use program::Program;
+pub use token::quote;

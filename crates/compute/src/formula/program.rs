@@ -1,0 +1,95 @@
+//! Evaluates a graph a whole column of rows at a time, in memory that the caller lends.
+//!
+//! It is always double precision: in SI units, a product such as h·h leaves the range of `f32`.
+
+use serde::Serialize;
+
+use super::{Graph, Node, Term};
+
+/// The nodes that some results need, in stages. A stage reuses what earlier ones computed.
+#[derive(Clone, Debug, Serialize)]
+pub struct Program {
+    nodes: Vec<Node>,
+    stages: Vec<Stage>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Stage {
+    nodes: std::ops::Range<Term>,
+    results: Vec<Term>,
+}
+
+impl Program {
+    /// `stages` has the results of each stage.
+    pub fn new(graph: &Graph, stages: &[&[Term]]) -> Self {
+        let mut program = Self { nodes: Vec::new(), stages: Vec::new() };
+        let mut placed: Vec<Option<Term>> = vec![None; graph.nodes.len()];
+        for results in stages {
+            let mut needed = vec![false; graph.nodes.len()];
+            results.iter().for_each(|&result| needed[result] = true);
+            for (term, node) in graph.nodes.iter().enumerate().rev() {
+                if needed[term] {
+                    node.arguments().for_each(|argument| needed[argument] = true);
+                }
+            }
+            let start = program.nodes.len();
+            for (term, node) in graph.nodes.iter().enumerate() {
+                if needed[term] && placed[term].is_none() {
+                    placed[term] = Some(program.nodes.len());
+                    program
+                        .nodes
+                        .push(node.with_arguments(|argument| placed[argument].expect("it is earlier")));
+                }
+            }
+            let results = results.iter().filter_map(|&result| placed[result]).collect();
+            program.stages.push(Stage { nodes: start..program.nodes.len(), results });
+        }
+        program
+    }
+
+    /// Evaluation needs a column of memory for each.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn results(&self, stage: usize) -> &[Term] {
+        &self.stages[stage].results
+    }
+
+    /// Runs a stage on `rows` rows and gives its results. `load` fills a variable's column.
+    pub fn run<'a>(
+        &'a self,
+        stage: usize,
+        rows: usize,
+        memory: &'a mut [f64],
+        mut load: impl FnMut(usize, &mut [f64]),
+    ) -> impl Iterator<Item = &'a [f64]> {
+        let stage = &self.stages[stage];
+        for term in stage.nodes.clone() {
+            let (earlier, rest) = memory.split_at_mut(term * rows);
+            let (column, result) = (|term: Term| &earlier[term * rows..][..rows], &mut rest[..rows]);
+            match self.nodes[term] {
+                Node::Constant(bits) => result.fill(f64::from_bits(bits)),
+                Node::Variable(variable) => load(variable, result),
+                Node::Unary(operation, a) => operation.apply(column(a), result),
+                Node::Binary(operation, a, b) => operation.apply(column(a), column(b), result),
+                Node::If(condition, then, otherwise) => {
+                    let choices = column(condition).iter().zip(column(then).iter().zip(column(otherwise)));
+                    for (result, (&condition, (&then, &otherwise))) in result.iter_mut().zip(choices) {
+                        *result = if condition != 0.0 { then } else { otherwise };
+                    }
+                }
+            }
+        }
+        let memory = &*memory;
+        stage.results.iter().map(move |&term| &memory[term * rows..][..rows])
+    }
+
+    /// The first stage's results for a single row.
+    pub fn run_row(&self, variable: impl Fn(usize) -> f64) -> Vec<f64> {
+        let mut memory = vec![0.0; self.nodes.len()];
+        self.run(0, 1, &mut memory, |index, column| column[0] = variable(index))
+            .map(|column| column[0])
+            .collect()
+    }
+}
