@@ -1,1 +1,3 @@
 //! Sweep file → plan → workers → journal.
+
+pub mod data;

@@ -1,0 +1,149 @@
+//! A task with its rows, and the training and test rows of each seed.
+
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+use physweep_compute::Refusal;
+use physweep_compute::method::encode;
+use physweep_compute::rows::Rows;
+use physweep_compute::task::Task;
+use physweep_compute::task::table::{Definition, Table};
+use physweep_records::Id;
+
+use super::parts::Parts;
+use super::pool::Pool;
+
+/// What the trials of one seed share.
+struct Draw {
+    seed: u64,
+    sides: [Vec<u32>; 2],
+    /// By size, for as long as some trial holds them.
+    tests: Mutex<Vec<(usize, Weak<Rows>)>>,
+}
+
+pub struct Dataset {
+    task: Arc<dyn Task>,
+    table: Option<Arc<Table>>,
+    parts: Parts,
+    hashes: [Id; 2],
+    /// Work goes seed by seed, so one draw is enough to keep.
+    latest: Mutex<Option<Arc<Draw>>>,
+    /// A separate test file is the same for all seeds.
+    whole_test: OnceLock<Arc<Rows>>,
+}
+
+impl Dataset {
+    pub(super) fn new(task: Arc<dyn Task>, table: Option<Arc<Table>>, parts: Parts) -> Self {
+        let physics = table.as_ref().map(|table| table.fingerprint());
+        let cut = if let Parts::Split { train_rows, .. } = parts { Some(train_rows) } else { None };
+        let hashes = parts.pools().map(|pool| {
+            let hash = blake3::hash(&encode(&(pool.hash(), cut, &physics)));
+            Id(std::array::from_fn(|at| hash.as_bytes()[at]))
+        });
+        Self { task, table, parts, hashes, latest: Mutex::default(), whole_test: OnceLock::new() }
+    }
+
+    pub fn task(&self) -> &Arc<dyn Task> {
+        &self.task
+    }
+
+    /// The user's own problem, where the task is one.
+    pub fn definition(&self) -> Option<&Definition> {
+        self.table.as_deref().map(Table::definition)
+    }
+
+    pub fn parameters(&self) -> Vec<(String, f64)> {
+        let parameters = self.definition().into_iter().flat_map(|definition| &definition.parameters);
+        parameters.map(|parameter| (parameter.name.clone(), parameter.value)).collect()
+    }
+
+    /// Of all that a fit depends on: used values, groups, the split, formulas and parameters.
+    pub fn train_hash(&self) -> Id {
+        self.hashes[0]
+    }
+
+    pub fn test_hash(&self) -> Id {
+        self.hashes[1]
+    }
+
+    /// The most training and test rows that a trial can ask for. A seed has fewer test rows where
+    /// a group that straddles the split goes to training.
+    pub fn sizes(&self) -> (usize, usize) {
+        match &self.parts {
+            Parts::Split { pool, train_rows } => (*train_rows, pool.rows.len() - train_rows),
+            Parts::Separate { train, test } => (train.rows.len(), test.rows.len()),
+        }
+    }
+
+    pub fn check_sizes(&self, train_size: usize, test_size: usize) -> Result<(), Refusal> {
+        let ((train_rows, test_rows), [train, test]) = (self.sizes(), self.parts.pools());
+        for (side, size, most, pool) in
+            [("train", train_size, train_rows, train), ("test", test_size, test_rows, test)]
+        {
+            if size > most {
+                let (name, usable) = (&pool.contents.name, pool.rows.len());
+                let split = if most < usable {
+                    format!(", of which the split leaves {most} to {side} on")
+                } else {
+                    String::new()
+                };
+                return Err(Refusal(format!(
+                    "`{side}_size` is {size}, but {name} has {usable} usable rows{split}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// What a reader of the report must know.
+    pub fn notes(&self, largest_train_size: usize) -> Vec<String> {
+        let mut notes: Vec<String> = self.parts.pools().into_iter().filter_map(Pool::note).collect();
+        notes.dedup();
+        if matches!(&self.parts, Parts::Separate { train, .. } if train.rows.len() == largest_train_size) {
+            notes.push(format!(
+                "At {largest_train_size} rows every seed has the same training set, so the seeds vary only the training."
+            ));
+        }
+        notes
+    }
+
+    /// A smaller set is the start of a larger one.
+    pub fn train(&self, seed: u64, size: usize) -> Rows {
+        self.parts.pools()[0].select(&*self.task, &self.draw(seed).sides[0][..size])
+    }
+
+    pub fn test(&self, seed: u64, size: usize) -> Arc<Rows> {
+        let pool = self.parts.pools()[1];
+        if size == pool.rows.len() {
+            return self.whole_test.get_or_init(|| Arc::new(pool.select(&*self.task, &pool.rows))).clone();
+        }
+        let draw = self.draw(seed);
+        let mut tests = draw.tests.lock().expect("no holder panics");
+        tests.retain(|(_, rows)| rows.strong_count() > 0);
+        tests.iter().find(|(held, _)| *held == size).and_then(|(_, rows)| rows.upgrade()).unwrap_or_else(
+            || {
+                let rows =
+                    Arc::new(pool.select(&*self.task, &draw.sides[1][..size.min(draw.sides[1].len())]));
+                tests.push((size, Arc::downgrade(&rows)));
+                rows
+            },
+        )
+    }
+
+    /// Training and test rows together, in the order of the files.
+    pub fn all_rows(&self) -> Rows {
+        match &self.parts {
+            Parts::Split { pool, .. } => pool.select(&*self.task, &pool.rows),
+            Parts::Separate { train, test } => {
+                let [first, second] = [train, test].map(|pool| pool.select(&*self.task, &pool.rows));
+                super::pool::join(first, second, train.contents.group_numbers.len() as u32)
+            }
+        }
+    }
+
+    fn draw(&self, seed: u64) -> Arc<Draw> {
+        let mut latest = self.latest.lock().expect("no holder panics");
+        latest.take_if(|draw| draw.seed != seed);
+        let draw = || Arc::new(Draw { seed, sides: self.parts.draw(seed), tests: Mutex::default() });
+        latest.get_or_insert_with(draw).clone()
+    }
+}

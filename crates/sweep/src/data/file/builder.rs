@@ -1,0 +1,154 @@
+//! Gathers the wanted cells of each row, whatever the format.
+
+use std::collections::HashMap;
+
+use physweep_compute::rows::Matrix;
+
+use super::header::Header;
+use super::number::{Numbers, shown};
+use super::table::{Labels, Table, place};
+use super::{Cell, Fault, FileError, Request, Row};
+
+const MAX_ROWS: usize = 10_000_000;
+/// Rows × used columns.
+const MAX_VALUES: usize = 200_000_000;
+
+/// Networks train in single precision.
+const LARGEST: f64 = f32::MAX as f64;
+const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
+
+pub(super) struct Builder {
+    header: Header,
+    /// The positions of the numbers, and of the labels.
+    pub columns: [Vec<usize>; 2],
+    drop_bad_rows: bool,
+    enough: usize,
+    reader: Numbers,
+    values: Vec<f64>,
+    labels: Vec<(Labels, HashMap<String, u32>)>,
+    numbers: Vec<u32>,
+    dropped: usize,
+    first_dropped: Option<FileError>,
+    /// The first cell of the latest row, if it is one of [`SUMMARIES`], and how many rows began so.
+    summary: Option<&'static str>,
+    summaries: usize,
+}
+
+impl Builder {
+    /// It takes `enough` rows at most.
+    pub fn new(header: &Header, request: &Request, enough: usize) -> Result<Self, FileError> {
+        let named = |name: &str| (Labels { name: name.into(), ..Labels::default() }, HashMap::new());
+        Ok(Self {
+            columns: [header.positions(&request.numbers)?, header.positions(&request.labels)?],
+            header: header.clone(),
+            drop_bad_rows: request.drop_bad_rows,
+            enough,
+            reader: Numbers::new(request.decimal),
+            values: Vec::new(),
+            labels: request.labels.iter().map(|wanted| named(wanted.name())).collect(),
+            numbers: Vec::new(),
+            dropped: 0,
+            first_dropped: None,
+            summary: None,
+            summaries: 0,
+        })
+    }
+
+    pub fn has_enough(&self) -> bool {
+        self.numbers.len() >= self.enough
+    }
+
+    pub fn check_size(&self, rows: usize) -> Result<(), FileError> {
+        if rows > MAX_ROWS || rows * self.columns[0].len() > MAX_VALUES {
+            let message = format!("a table can have at most {MAX_ROWS} rows, and {MAX_VALUES} used cells");
+            return Err(FileError::new(Fault::File, message));
+        }
+        Ok(())
+    }
+
+    pub fn push(&mut self, row: Row) -> Result<(), FileError> {
+        let Some(first) = (0..row.width).map(row.cell).find(|cell| !cell.is_empty()) else { return Ok(()) };
+        self.check_size(self.numbers.len() + self.dropped + 1)?;
+        let kept = self.values.len();
+        if let Err(error) = self.check_width(&row).and_then(|()| self.push_numbers(&row)) {
+            self.values.truncate(kept);
+            self.dropped += 1;
+            return if self.drop_bad_rows {
+                Ok(_ = self.first_dropped.get_or_insert(error))
+            } else {
+                Err(error)
+            };
+        }
+        for (&column, (labels, known)) in self.columns[1].iter().zip(&mut self.labels) {
+            labels.codes.push(*known.entry((row.cell)(column).to_text()).or_insert_with_key(|text| {
+                labels.texts.push(text.clone());
+                labels.texts.len() as u32 - 1
+            }));
+        }
+        self.numbers.push(row.number as u32);
+        self.summary = SUMMARIES.into_iter().find(
+            |word| matches!(first, Cell::Text(text) if text.trim_end_matches(':').eq_ignore_ascii_case(word)),
+        );
+        self.summaries += usize::from(self.summary.is_some());
+        Ok(())
+    }
+
+    /// In a row with a cell too few or too many, the others may be under the wrong names.
+    fn check_width(&self, row: &Row) -> Result<(), FileError> {
+        let Header { names, unit, .. } = &self.header;
+        let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        if row.width >= named && (names.len()..row.width).all(|column| (row.cell)(column).is_empty()) {
+            return Ok(());
+        }
+        let (number, start) = (row.number, shown(&(row.cell)(0).to_text()));
+        let message = format!(
+            "{unit} {number}, which begins {start}, has {} cells, but the header has {named}",
+            row.width
+        );
+        Err(FileError::new(Fault::Row, message))
+    }
+
+    fn push_numbers(&mut self, row: &Row) -> Result<(), FileError> {
+        for &column in &self.columns[0] {
+            let place = || place(self.header.unit, row.number, &self.header.names[column]);
+            let cell = (row.cell)(column);
+            let number = match cell {
+                Cell::Number(number) => Some(number),
+                Cell::Text(text) => self.reader.read(text, place),
+            };
+            let cause = match number {
+                Some(number) if number.abs() <= LARGEST => {
+                    self.values.push(number + 0.0);
+                    continue;
+                }
+                Some(number) if number.is_finite() => {
+                    format!("{number:e} is beyond ±{LARGEST:.1e}; use larger units")
+                }
+                _ if cell.is_empty() => "the cell is empty".into(),
+                _ => format!("{} is not a finite number", shown(&cell.to_text())),
+            };
+            return Err(FileError::new(Fault::Row, format!("{}: {cause}", place())));
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Table, FileError> {
+        self.reader.check(self.header.semicolons)?;
+        let (unit, rows) = (self.header.unit, self.numbers.len());
+        let message = match (self.numbers.last(), self.summary, self.first_dropped) {
+            (None, _, None) => "it has no rows below its header".into(),
+            (None, _, Some(first)) => format!("every row is bad; the first is {}", first.message),
+            (Some(last), Some(word), _) if self.summaries < rows.min(SUMMARIES.len()) => {
+                format!(
+                    "{unit} {last} is headed {word:?}, so it seems to sum up the others; delete or rename it"
+                )
+            }
+            _ => {
+                let values = Matrix::new(rows, self.columns[0].len(), self.values);
+                let labels = self.labels.into_iter().map(|(labels, _)| labels).collect();
+                return Ok(Table { values, labels, dropped: self.dropped, numbers: self.numbers, unit });
+            }
+        };
+        Err(FileError::new(Fault::File, message))
+    }
+}
