@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::Registry;
 use crate::method::Job;
 use crate::rows::{Matrix, Rows};
 use crate::setting::{Settings, Values};
 use crate::task::{Part, Task, simulate};
+use crate::{Registry, Value};
 
 pub fn task(name: &str) -> Arc<dyn Task> {
     (Registry::default().task(name).unwrap().task)()
@@ -43,4 +43,20 @@ pub fn released(name: &str, part: &str) -> Released {
         Matrix::from_fn(records.len(), columns.len(), |row, at| records[row][&columns[at].name])
     });
     Released { rows: Rows { inputs: task.inputs(x), y, groups: None }, records }
+}
+
+/// Property tests that try the same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(0);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// Settings, written as `name=value name=value`.
+pub fn values(text: &str) -> Values {
+    let settings = Registry::default().settings();
+    let value = |(name, text): (&str, &str)| {
+        let setting = settings.iter().find(|setting| setting.name == name).unwrap();
+        (setting.name, setting.check(&text.parse().map_or(Value::Text(text.into()), Value::Real)).unwrap())
+    };
+    text.split_whitespace().map(|pair| value(pair.split_once('=').unwrap())).collect()
 }

@@ -6,6 +6,7 @@ pub(crate) mod activation;
 pub(crate) mod adam;
 mod block;
 pub(crate) mod dense;
+pub(crate) mod gradient_norm;
 mod level;
 pub(crate) mod norm;
 pub(crate) mod slices;

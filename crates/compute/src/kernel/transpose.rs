@@ -54,16 +54,13 @@ fn gather<S: Simd>(simd: S, samples: &Samples, rows: &[u32], block: &mut Block) 
     }
 }
 
-/// The columns of a strip, as [`strips`] lays them out.
-pub const STRIP: usize = 16;
-
-/// Writes `block` and a column of ones as `[strip][row][column]`, zeros filling the last vector.
+/// Writes `block` a row a sample, each followed by a one, then by zeros up to a whole vector.
 #[inline(always)]
-pub(super) fn strips<S: Simd>(simd: S, block: &Block, strips: &mut [f32]) {
+pub(super) fn to_rows<S: Simd>(simd: S, block: &Block, samples: &mut [f32]) {
     let (width, stride, values) = (block.width(), block.stride(), block.values());
-    for first in (0..=width).step_by(LANES) {
-        let strip = &mut strips[first / STRIP * STRIP * stride..][..STRIP * stride];
-        for (group, rows) in strip.chunks_exact_mut(LANES * STRIP).enumerate() {
+    let length = (width + 1).next_multiple_of(LANES);
+    for (group, rows) in samples[..stride * length].chunks_exact_mut(LANES * length).enumerate() {
+        for first in (0..length).step_by(LANES) {
             let mut square = [f32x8::splat(simd, 0.0); LANES];
             for (column, vector) in (first..).zip(&mut square) {
                 if column < width {
@@ -72,8 +69,8 @@ pub(super) fn strips<S: Simd>(simd: S, block: &Block, strips: &mut [f32]) {
                     *vector = f32x8::splat(simd, 1.0);
                 }
             }
-            for (row, vector) in rows.chunks_exact_mut(STRIP).zip(transposed(square)) {
-                vector.store_slice(&mut row[first % STRIP..][..LANES]);
+            for (row, vector) in transposed(square).into_iter().enumerate() {
+                vector.store_slice(&mut rows[row * length + first..][..LANES]);
             }
         }
     }

@@ -1,30 +1,30 @@
-//! A layer's weight gradient, applied tile by tile and never stored whole.
+//! A layer's weight gradient, applied unit by unit while it is still in registers.
 //!
-//! A tile's sums keep the multipliers busy and Adam keeps the divider busy, so each tile is summed
-//! while the one before it is applied.
-
-use std::ops::Range;
+//! Rows in which a unit has no gradient are left out of its sums, which changes none of them.
 
 use fearless_simd::{Simd, SimdBase, SimdFloat, SimdMask, dispatch, f32x8, f32x16};
 use fearless_simd_macros::simd;
 
 use super::adam::{self, FLOOR, Moments, Pace, STEPS_TO_REST};
 use super::block::{Aligned, LANES, zeros};
-use super::transpose::{STRIP, strips};
-use super::{Block, Vector, Weights, level};
+use super::transpose::to_rows;
+use super::{Block, Weights, level};
 
-const TILE: usize = 4;
+/// Up to this many weights a unit, a mispredicted branch costs more than skipping rows saves.
+const NARROW: usize = 16;
 
 /// Room to update layers up to some width, from batches up to some size.
 pub struct Scratch {
-    strips: Aligned,
-    moving: Vec<u32>,
+    /// The layer's input, a row a sample, laid out as a unit's weights are.
+    inputs: Aligned,
+    /// A bit for each row that enters the current unit's sums.
+    rows: Vec<u64>,
 }
 
 impl Scratch {
     pub fn new(widest: usize, rows: usize) -> Self {
-        let strips = zeros((widest + 1).next_multiple_of(STRIP) * rows.next_multiple_of(LANES));
-        Self { strips, moving: vec![0; widest + 1] }
+        let inputs = zeros((widest + 1).next_multiple_of(LANES) * rows.next_multiple_of(LANES));
+        Self { inputs, rows: vec![0; rows.div_ceil(64)] }
     }
 }
 
@@ -54,156 +54,135 @@ pub fn update(layer: Layer, input: &Block, delta: &Block, pace: &Pace, scratch: 
     dispatch!(level(), simd => update_layer(simd, layer, input, delta, *pace, scratch));
 }
 
+/// One unit's part of an update.
+struct Unit<'a> {
+    values: &'a mut [f32],
+    means: &'a mut [f32],
+    squares: &'a mut [f32],
+    deltas: &'a [f32],
+    /// The rows to sum, where leaving out the others pays.
+    rows: Option<&'a [u64]>,
+    inputs: &'a [f32],
+}
+
 #[simd]
 fn update_layer<S: Simd>(
     simd: S,
-    mut layer: Layer,
+    layer: Layer,
     input: &Block,
     delta: &Block,
     pace: Pace,
     scratch: &mut Scratch,
 ) {
-    let moving = find_moving(simd, &mut layer, delta, &pace, &mut scratch.moving);
-    if moving.is_empty() {
-        return;
-    }
-    strips(simd, input, &mut scratch.strips);
-    let whole_strips = layer.weights.stride() / STRIP * STRIP;
-    update_columns::<S, f32x16<S>>(simd, &mut layer, moving, 0..whole_strips, &scratch.strips, delta, &pace);
-    let rest = whole_strips..layer.weights.stride();
-    update_columns::<S, f32x8<S>>(simd, &mut layer, moving, rest, &scratch.strips, delta, &pace);
-}
-
-/// The units that have a gradient, momentum or weight decay.
-#[inline(always)]
-fn find_moving<'a, S: Simd>(
-    simd: S,
-    layer: &mut Layer,
-    delta: &Block,
-    pace: &Pace,
-    moving: &'a mut [u32],
-) -> &'a [u32] {
     let stride = layer.weights.stride();
-    let mut count = 0;
-    for (unit, (rest, deltas)) in layer.rest.iter_mut().zip(delta.columns()).enumerate() {
-        let mut pushed = pace.keep != 1.0;
-        for deltas in deltas.chunks_exact(LANES) {
-            pushed |= f32x8::from_slice(simd, deltas).simd_eq(0.0).any_false();
-        }
-        rest.idle_steps = if pushed { 0 } else { STEPS_TO_REST.min(rest.idle_steps + 1) };
-        if rest.idle_steps == STEPS_TO_REST {
-            rest.missed_decay = (rest.missed_decay * pace.second_decay).max(1e-10);
+    to_rows(simd, input, &mut scratch.inputs);
+    let (inputs, rows) = (&*scratch.inputs, &mut scratch.rows[..delta.rows().div_ceil(64)]);
+    let moments =
+        layer.moments.first.chunks_exact_mut(stride).zip(layer.moments.second.chunks_exact_mut(stride));
+    let units = layer.weights.values.chunks_exact_mut(stride).zip(moments);
+    for ((values, (means, squares)), (rest, deltas)) in units.zip(layer.rest.iter_mut().zip(delta.columns()))
+    {
+        let count = mark_rows(simd, deltas, rows);
+        let pushed = count > 0 || pace.keep != 1.0;
+        if !rest.is_moving(pushed, pace.second_decay, squares) {
             continue;
         }
-        if rest.missed_decay != 1.0 {
-            for square in &mut layer.moments.second[unit * stride..][..stride] {
-                *square *= rest.missed_decay;
-            }
-            rest.missed_decay = 1.0;
+        let (deltas, rows) =
+            (&deltas[..delta.rows()], (stride > NARROW && 4 * count < 3 * delta.rows()).then_some(&*rows));
+        let mut unit = Unit { values, means, squares, deltas, rows, inputs };
+        let mut first = 0;
+        while first < stride {
+            // The bias makes 8 more than a power of two the usual length.
+            first += match stride - first {
+                72 => update_span::<S, 4, true>(simd, &mut unit, first, &pace),
+                64.. => update_span::<S, 4, false>(simd, &mut unit, first, &pace),
+                40 => update_span::<S, 2, true>(simd, &mut unit, first, &pace),
+                32.. => update_span::<S, 2, false>(simd, &mut unit, first, &pace),
+                16.. => update_span::<S, 1, false>(simd, &mut unit, first, &pace),
+                _ => update_span::<S, 0, true>(simd, &mut unit, first, &pace),
+            };
         }
-        moving[count] = unit as u32;
-        count += 1;
     }
-    &moving[..count]
 }
 
+/// Sets a bit for each delta that is not zero, and counts them.
 #[inline(always)]
-fn update_columns<S: Simd, V: Vector<S>>(
+fn mark_rows<S: Simd>(simd: S, deltas: &[f32], rows: &mut [u64]) -> usize {
+    let mut count = 0;
+    for (bits, deltas) in rows.iter_mut().zip(deltas.as_chunks::<LANES>().0.chunks(8)) {
+        let mut word = 0;
+        for (byte, &deltas) in deltas.iter().enumerate() {
+            word |= (f32x8::load_array(simd, deltas).simd_eq(0.0).to_bitmask() ^ 0xff) << (8 * byte);
+        }
+        (*bits, count) = (word, count + word.count_ones() as usize);
+    }
+    count
+}
+
+impl Rest {
+    /// Whether the unit moves in this step. One that wakes first makes up the decay it missed.
+    #[inline(always)]
+    fn is_moving(&mut self, pushed: bool, decay: f32, squares: &mut [f32]) -> bool {
+        self.idle_steps = if pushed { 0 } else { STEPS_TO_REST.min(self.idle_steps + 1) };
+        if self.idle_steps == STEPS_TO_REST {
+            self.missed_decay = (self.missed_decay * decay).max(1e-10);
+            return false;
+        }
+        if self.missed_decay != 1.0 {
+            squares.iter_mut().for_each(|square| *square *= self.missed_decay);
+            self.missed_decay = 1.0;
+        }
+        true
+    }
+}
+
+/// Updates `WIDE` vectors of 16 weights from `first`, and one of 8 if `TAIL`. Returns their count.
+#[inline(always)]
+fn update_span<S: Simd, const WIDE: usize, const TAIL: bool>(
     simd: S,
-    layer: &mut Layer,
-    moving: &[u32],
-    columns: Range<usize>,
-    strips: &[f32],
-    delta: &Block,
+    unit: &mut Unit,
+    first: usize,
     pace: &Pace,
-) {
-    if columns.is_empty() {
-        return;
-    }
-    let stride = layer.weights.stride();
-    let values = &mut *layer.weights.values;
-    let (means, squares) =
-        (&mut layer.moments.first[..values.len()], &mut layer.moments.second[..values.len()]);
-    // A start past the weights marks a place in a tile that holds no unit.
-    let nowhere = usize::MAX / 2;
-    let mut waiting = [(V::splat(simd, 0.0), nowhere); TILE];
-    let pairs = delta.stride() / 2;
-    let pairs_a_turn = pairs / TILE;
-    for units in moving.chunks(TILE) {
-        let (mut deltas, mut starts) =
-            ([&delta.column(0).as_chunks::<2>().0[..pairs]; TILE], [nowhere; TILE]);
-        for (at, &unit) in units.iter().enumerate() {
-            deltas[at] = &delta.column(unit as usize).as_chunks().0[..pairs];
-            starts[at] = unit as usize * stride;
-        }
-        for first in columns.clone().step_by(STRIP) {
-            let strip = &strips[first * delta.stride()..].as_chunks::<{ 2 * STRIP }>().0[..pairs];
-            let mut sums = [V::splat(simd, FLOOR); TILE];
-            for (turn, &(gradient, start)) in waiting.iter().enumerate() {
-                for pair in turn * pairs_a_turn..pairs.min((turn + 1) * pairs_a_turn) {
-                    for row in 0..2 {
-                        let inputs = V::from_slice(simd, &strip[pair][row * STRIP..][..V::LEN]);
-                        for at in 0..TILE {
-                            sums[at] = inputs.mul_add_precise(deltas[at][pair][row], sums[at]);
-                        }
-                    }
-                }
-                apply_at(gradient, start, pace, values, means, squares);
-            }
-            for at in 0..TILE {
-                waiting[at] = (sums[at], starts[at] + first);
+) -> usize {
+    let (stride, length) = (unit.values.len(), 16 * WIDE + 8 * usize::from(TAIL));
+    let mut sums = ([f32x16::splat(simd, FLOOR); WIDE], f32x8::splat(simd, FLOOR));
+    if let Some(rows) = unit.rows {
+        for (word, &bits) in rows.iter().enumerate() {
+            let mut bits = bits;
+            while bits != 0 {
+                let row = 64 * word + bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                add_row(&mut sums, &unit.inputs[row * stride + first..][..length], unit.deltas[row]);
             }
         }
+    } else {
+        for (inputs, &delta) in unit.inputs.chunks_exact(stride).zip(unit.deltas) {
+            add_row(&mut sums, &inputs[first..][..length], delta);
+        }
     }
-    for (gradient, start) in waiting {
-        apply_at(gradient, start, pace, values, means, squares);
+    let (sums, tail) = sums;
+    let values = &mut unit.values[first..][..length];
+    let (means, squares) = (&mut unit.means[first..][..length], &mut unit.squares[first..][..length]);
+    for at in 0..WIDE {
+        let span = 16 * at..16 * (at + 1);
+        adam::apply(sums[at], pace, &mut values[span.clone()], &mut means[span.clone()], &mut squares[span]);
     }
+    if TAIL {
+        adam::apply(tail, pace, &mut values[16 * WIDE..], &mut means[16 * WIDE..], &mut squares[16 * WIDE..]);
+    }
+    length
 }
 
 #[inline(always)]
-fn apply_at<S: Simd, V: Vector<S>>(
-    gradient: V,
-    start: usize,
-    pace: &Pace,
-    values: &mut [f32],
-    means: &mut [f32],
-    squares: &mut [f32],
+fn add_row<S: Simd, const WIDE: usize>(
+    (sums, tail): &mut ([f32x16<S>; WIDE], f32x8<S>),
+    inputs: &[f32],
+    delta: f32,
 ) {
-    let end = start.wrapping_add(V::LEN);
-    if let Some(values) = values.get_mut(start..end) {
-        adam::apply(gradient, pace, values, &mut means[start..end], &mut squares[start..end]);
+    for (sum, inputs) in sums.iter_mut().zip(inputs.chunks_exact(16)) {
+        *sum = f32x16::from_slice(tail.simd, inputs).mul_add_precise(delta, *sum);
     }
-}
-
-/// The squared norm of that gradient, bias included, without forming it: the sum over pairs of
-/// rows of their deltas' dot product times their inputs'.
-pub fn squared_norm(input: &Block, delta: &Block) -> f32 {
-    dispatch!(level(), simd => squared_norm_by_pairs(simd, input, delta))
-}
-
-#[simd]
-fn squared_norm_by_pairs<S: Simd>(simd: S, input: &Block, delta: &Block) -> f32 {
-    let mut total = f32x8::splat(simd, 0.0);
-    for first in (0..input.stride()).step_by(LANES) {
-        for second in (0..input.stride()).step_by(LANES) {
-            let inputs = row_products(simd, input, first, second);
-            for (inputs, deltas) in inputs.into_iter().zip(row_products(simd, delta, first, second)) {
-                total = (inputs + 1.0).mul_add_precise(deltas, total);
-            }
-        }
+    if inputs.len() > 16 * WIDE {
+        *tail = f32x8::from_slice(tail.simd, &inputs[16 * WIDE..]).mul_add_precise(delta, *tail);
     }
-    total.reduce_sum().abs()
-}
-
-/// The dot products of eight rows from `first` with eight rows from `second`.
-#[inline(always)]
-fn row_products<S: Simd>(simd: S, block: &Block, first: usize, second: usize) -> [f32x8<S>; LANES] {
-    let mut sums = [f32x8::splat(simd, 0.0); LANES];
-    for column in block.columns() {
-        let (left, right) = (&column[first..][..LANES], f32x8::from_slice(simd, &column[second..][..LANES]));
-        for at in 0..LANES {
-            sums[at] = right.mul_add_precise(left[at], sums[at]);
-        }
-    }
-    sums
 }

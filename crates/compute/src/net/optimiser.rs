@@ -7,6 +7,7 @@ use super::Graph;
 use super::edge_work::Gate;
 use super::pass::Pass;
 use crate::kernel::adam::{BETA1, BETA2, EPSILON, Moments, Pace, Rule, STEPS_TO_REST};
+use crate::kernel::gradient_norm::squared_norm;
 use crate::kernel::slices;
 use crate::kernel::update::{self, Layer, Rest};
 
@@ -134,7 +135,7 @@ pub fn clip(graph: &Graph, pass: &mut Pass, limit: f32) -> f32 {
     let mut total = 0.0;
     for edge in layers.clone() {
         if let Some((input, work)) = pass.gradient_of(graph, edge) {
-            total += update::squared_norm(input, &work.delta);
+            total += squared_norm(input, &work.delta);
             total += work.norm.as_ref().map_or(0.0, |norm| slices::dot(&norm.gradient, &norm.gradient));
         }
     }

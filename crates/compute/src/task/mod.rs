@@ -5,6 +5,8 @@ pub mod metric;
 mod physics;
 mod projectile;
 pub mod table;
+#[cfg(test)]
+mod tests;
 mod tossing;
 
 use std::sync::Arc;
