@@ -104,6 +104,10 @@ impl Architecture {
         Self::new(live)
     }
 
+    pub fn without(&self, link: Link) -> Self {
+        Self::new(self.0.iter().copied().filter(|&other| other != link))
+    }
+
     pub fn is_collapsed(&self) -> bool {
         !self.0.iter().any(|link| link.node == State::Output && link.source.is_hidden())
     }

@@ -1,5 +1,7 @@
 //! From an architecture to a network with its first weights.
 
+use std::collections::BTreeMap;
+
 use super::architecture::{Architecture, Link, Op, State};
 use super::{Edge, Graph, Input, Network, Operation, Source};
 use crate::kernel::{Activation, Weights};
@@ -21,32 +23,37 @@ impl Build {
         let mut stream =
             Stream::new(job.seed, if searching { "search weights" } else { "weights" }, job.retrain);
         let silent_physics = !searching && job.task.physics().is_some_and(|physics| physics.starts_at_zero());
-        let inputs = sources(architecture).into_iter().map(|source| Input { source, map: None }).collect();
-        self.wire(architecture, inputs, job.task, |link, inputs, outputs| {
+        self.wire(architecture, raw_input, job.task, |link, inputs, outputs| {
             let bound =
                 if link.op == Op::Physics && silent_physics { 0.0 } else { 1.0 / (inputs as f64).sqrt() };
             Weights::from_fn(inputs, outputs, |_, _| stream.uniform(-bound, bound) as f32)
         })
     }
 
-    /// `layer` is given each link with weights, and its numbers of inputs and outputs.
+    /// `input` says what an input state holds; states that hold the same are one. `layer` is given each link with weights, and its numbers of inputs and outputs.
     pub fn wire(
         &self,
         architecture: &Architecture,
-        inputs: Vec<Input>,
+        input: impl Fn(State, Source) -> Input,
         task: &dyn Task,
         mut layer: impl FnMut(&Link, usize, usize) -> Weights,
     ) -> Network {
+        let (mut inputs, mut places) = (Vec::new(), BTreeMap::new());
+        let read = State::INPUTS
+            .into_iter()
+            .filter(|&state| architecture.links().iter().any(|link| link.source == state));
+        for (state, source) in read.filter_map(|state| Some((state, source_of(state)?))) {
+            let input = input(state, source);
+            if inputs.last() != Some(&input) {
+                inputs.push(input);
+            }
+            places.insert(state, inputs.len() - 1);
+        }
         let mut widths: Vec<usize> = inputs.iter().map(|input| input.width(task)).collect();
-        let mut nodes = Vec::new();
         let mut edges = Vec::new();
         for links in architecture.links().chunk_by(|a, b| a.node == b.node) {
             for link in links {
-                let source = match source_of(link.source) {
-                    Some(source) => inputs.iter().position(|input| input.source == source),
-                    None => nodes.iter().position(|&node| node == link.source).map(|at| inputs.len() + at),
-                };
-                let source = source.expect("a link's source comes before it");
+                let source = places[&link.source];
                 let mut weights = || layer(link, widths[source], self.layer_width(link, task));
                 let operation = match link.op {
                     Op::Skip => Operation::Skip,
@@ -56,25 +63,27 @@ impl Build {
                 };
                 edges.push(Edge { source, target: widths.len(), offset: link.slot * self.hidden, operation });
             }
-            nodes.push(links[0].node);
-            widths.push(self.state_width(architecture, links[0].node, task));
+            if links[0].node.is_hidden() {
+                places.insert(links[0].node, widths.len());
+                widths.push(self.state_width(architecture, links[0].node, task));
+            }
         }
+        widths.push(task.schema().outputs.len());
         Network { graph: Graph { inputs: inputs.len(), widths, edges }, inputs, units: None }
     }
 
-    /// The weights of each link, counted without making them.
-    pub fn weight_counts(&self, architecture: &Architecture, task: &dyn Task) -> Vec<usize> {
+    /// The weights on raw columns, counted without making them.
+    pub fn weight_count(&self, architecture: &Architecture, task: &dyn Task) -> usize {
         let count = |link: &Link| {
             (self.state_width(architecture, link.source, task) + 1) * self.layer_width(link, task)
         };
-        architecture.links().iter().map(count).collect()
+        architecture.links().iter().map(count).sum()
     }
 
     fn state_width(&self, architecture: &Architecture, state: State, task: &dyn Task) -> usize {
         let slots = architecture.links().iter().filter(|link| link.node == state).map(|link| link.slot + 1);
         match source_of(state) {
             Some(source) => source.width(task),
-            None if state == State::Output => task.schema().outputs.len(),
             None => self.hidden * slots.max().unwrap_or(1),
         }
     }
@@ -89,11 +98,8 @@ impl Build {
     }
 }
 
-/// The inputs that an architecture reads.
-pub fn sources(architecture: &Architecture) -> Vec<Source> {
-    let read =
-        |source: &Source| architecture.links().iter().any(|link| source_of(link.source) == Some(*source));
-    [Source::X, Source::Prior, Source::Both].into_iter().filter(read).collect()
+pub fn raw_input(_: State, source: Source) -> Input {
+    Input { source, map: None }
 }
 
 fn source_of(state: State) -> Option<Source> {

@@ -30,13 +30,7 @@ pub struct EdgeWork {
 }
 
 impl EdgeWork {
-    pub fn new(
-        graph: &Graph,
-        edge: &Edge,
-        physics: Option<&dyn Physics>,
-        room: usize,
-        searching: bool,
-    ) -> Self {
+    pub fn new(graph: &Graph, edge: &Edge, physics: Option<&dyn Physics>, room: usize, normed: bool) -> Self {
         let units = edge.operation.weights().map_or(0, |weights| weights.outputs());
         let (after, scratch, norm_scale) = match (&edge.operation, physics) {
             (Operation::Activated(..), _) => (units, 0, Some(1.0)),
@@ -47,7 +41,7 @@ impl EdgeWork {
         };
         Self {
             gate: Gate::Open,
-            norm: norm_scale.filter(|_| searching).map(|scale| Norm::new(units, room, scale)),
+            norm: norm_scale.filter(|_| normed).map(|scale| Norm::new(units, room, scale)),
             layer: Block::new(units, room),
             after: Block::new(after, room),
             delta: Block::new(units, room),

@@ -3,14 +3,14 @@
 use serde_json::Value as Json;
 
 use super::architecture::{Architecture, Link, Op};
-use super::build::{Build, sources};
+use super::build::{Build, raw_input};
 use super::optimiser::Clock;
 use super::pass::Wanted;
 use super::search::Space;
 use super::search::logits::Logits;
 use super::search::supernet::Supernet;
 use super::session::Session;
-use super::{Input, Network, Objective};
+use super::{Network, Objective};
 use crate::kernel::adam::Rule;
 use crate::kernel::{Activation, Weights};
 use crate::method::neural::manual::{stream_then, two_streams};
@@ -35,10 +35,9 @@ fn numbers(json: &Json) -> Vec<f64> {
 
 /// The network whose link number `i` has the golden file's layer `layers[i]`.
 fn network(architecture: &Architecture, layers: &[usize], task: &dyn Task) -> Network {
-    let inputs = sources(architecture).into_iter().map(|source| Input { source, map: None }).collect();
     Build { hidden: 128, activation: Activation::Relu }.wire(
         architecture,
-        inputs,
+        raw_input,
         task,
         |link, inputs, outputs| {
             let layer = layers[architecture.links().iter().position(|other: &Link| other == link).unwrap()];
@@ -132,7 +131,7 @@ fn search_steps_match_pytorch() {
     let mut misses = Vec::new();
     for case in cases {
         let name = case["task"].as_str().unwrap();
-        let (task, rows, space) = (task(name), released(name, "train").rows, Space::new(5, |_| true));
+        let (task, rows, space) = (task(name), released(name, "train").rows, Space::new(5, None, true));
         let (edges, candidates) = (space.edges.len(), space.candidates.links().len());
         let angles = space
             .nodes

@@ -14,6 +14,7 @@ mod loss;
 mod network;
 mod optimiser;
 mod pass;
+pub(crate) mod scaled;
 pub(crate) mod schedule;
 pub(crate) mod search;
 mod session;

@@ -95,7 +95,7 @@ impl Units {
 impl Model for Network {
     fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
         let mut predicted = Matrix::zeros(inputs.x.height(), inputs.prior.width());
-        let mut pass = Pass::new(&self.graph, task, ROWS_A_PASS, false);
+        let mut pass = Pass::new(self, task, ROWS_A_PASS, false);
         let places: Vec<u32> = (0..ROWS_ENCODED.min(predicted.height()) as u32).collect();
         for first in (0..predicted.height()).step_by(ROWS_ENCODED) {
             let rows: Vec<usize> = (first..predicted.height().min(first + ROWS_ENCODED)).collect();

@@ -2,7 +2,7 @@
 
 use super::batch::Batch;
 use super::edge_work::{EdgeWork, Gate};
-use super::{Edge, Graph};
+use super::{Edge, Graph, Network};
 use crate::kernel::{Block, dense, slices};
 use crate::task::{Physics, Task};
 
@@ -25,8 +25,10 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    /// A search normalises its layers, and needs the gradient of a state even where that is zero.
-    pub fn new(graph: &Graph, task: &'a dyn Task, room: usize, searching: bool) -> Self {
+    /// A search needs the gradient of a state even where that is zero, and batch norm if its
+    /// columns are raw.
+    pub fn new(network: &Network, task: &'a dyn Task, room: usize, searching: bool) -> Self {
+        let (graph, normed) = (&network.graph, searching && network.units.is_none());
         let physics = task.physics();
         let blocks = || graph.widths.iter().map(|&width| Block::new(width, room)).collect();
         Self {
@@ -39,11 +41,7 @@ impl<'a> Pass<'a> {
                 .into_iter()
                 .map(|rectified| rectified && !searching)
                 .collect(),
-            edges: graph
-                .edges
-                .iter()
-                .map(|edge| EdgeWork::new(graph, edge, physics, room, searching))
-                .collect(),
+            edges: graph.edges.iter().map(|edge| EdgeWork::new(graph, edge, physics, room, normed)).collect(),
             scratch: dense::Scratch::new(graph.widest()),
         }
     }

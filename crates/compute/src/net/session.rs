@@ -27,7 +27,7 @@ impl<'a> Session<'a> {
         room: usize,
         searching: bool,
     ) -> Self {
-        let pass = Pass::new(&network.graph, task, room, searching);
+        let pass = Pass::new(&network, task, room, searching);
         let loss = Loss::new(objective, task, room);
         let targets = Targets { y: &rows.y, penalised: loss.is_penalised() };
         Self {

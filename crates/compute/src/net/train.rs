@@ -14,6 +14,7 @@ pub struct Training {
     pub objective: Objective,
     pub rule: Rule,
     pub learning_rate: f64,
+    /// Over the number of rows: the more data, the less a prior belief should weigh.
     pub weight_decay: f64,
     pub batch_size: usize,
     pub schedule: Schedule,
@@ -54,7 +55,7 @@ impl Training {
                         diverged: true,
                     };
                 }
-                session.step(&clock.tick(rate.at(step), self.weight_decay));
+                session.step(&clock.tick(rate.at(step), self.weight_decay / order.len() as f64));
                 step += 1;
 
                 let train_loss = total / done as f64;

@@ -5,10 +5,15 @@ use crate::net::train::Training;
 use crate::task::Task;
 
 /// Nanoseconds for each weight: for each row of a batch, and for the optimiser's step.
-const A_ROW: f64 = 0.04;
-const A_STEP: f64 = 0.2;
+const A_ROW: f64 = 0.06;
+const A_STEP: f64 = 0.45;
 /// Nanoseconds of a step that do not grow with the weights.
 const OVERHEAD: f64 = 1500.0;
+
+/// Multiply-adds: one a weight and row for the forward pass, and two for the backward.
+pub fn arithmetic(steps: f64, weights: f64, batch_size: usize) -> f64 {
+    3.0 * steps * weights * batch_size as f64
+}
 
 pub fn step_nanoseconds(weights: f64, rows: usize) -> f64 {
     OVERHEAD + weights * (A_STEP + A_ROW * rows.next_multiple_of(8) as f64)

@@ -1,8 +1,13 @@
 //! The methods that train a network.
 
+pub mod adaptive_nas;
 pub mod classifier;
 mod cost;
 pub mod manual;
 pub mod physics_nas;
+pub mod random;
 mod recipe;
 mod settings;
+#[cfg(test)]
+mod tests;
+mod validation;

@@ -4,29 +4,41 @@ use physweep_records::SearchOutcome;
 
 use super::cost;
 use super::manual::stream_then;
-use super::recipe::{Design, Recipe};
+use super::recipe::{Design, Protocol, Recipe, TUNED_RATE};
 use super::settings::*;
 use crate::Refusal;
-use crate::method::{Cost, Fit, Job, Learner, Method, Observer, Search, decode};
+use crate::method::{Configure, Cost, Fit, Job, Learner, Method, Observer, Search, decode};
 use crate::net::Network;
 use crate::net::architecture::{Architecture, Link, Op};
+use crate::net::scaled::PRIOR_SKIP;
 use crate::net::search::{GatedSearch, Length, Searched, Space, halves};
 use crate::setting::Settings;
 use crate::task::Task;
 
-pub static METHOD: Method = Method {
-    name: "physics_nas",
-    version: 1,
-    help: "A gated search over blends of prior and network; its likeliest graph is retrained",
-    settings: OF_SEARCH,
-    search: Some(|settings, task| Ok(Box::new(Gated::read(settings, task)?))),
-    learner: |settings, task| Ok(Box::new(Retraining(Recipe::read(settings, task, true)?))),
-    load: decode::<Network>,
-};
+pub static METHOD: Method = searched(
+    "physics_nas",
+    "A gated search over blends of prior and network; its likeliest graph is retrained",
+    |settings, task| Ok(Box::new(Gated::read(settings, task)?)),
+);
 
 const BATCH_SIZE: usize = 8;
 /// A search step costs about as much as a training step on this share of all candidates' weights.
-const SHARE_COMPUTED: f64 = 0.6;
+const SHARE_COMPUTED: f64 = 0.3;
+
+/// A method that finds an architecture, and retrains it.
+pub const fn searched(name: &'static str, help: &'static str, search: Configure<dyn Search>) -> Method {
+    let learner: Configure<dyn Learner> =
+        |settings, task| Ok(Box::new(Retraining(Recipe::read(settings, task, true)?)));
+    Method {
+        name,
+        version: 1,
+        help,
+        settings: OF_SEARCH,
+        search: Some(search),
+        learner,
+        load: decode::<Network>,
+    }
+}
 
 pub struct Gated {
     pub design: Design,
@@ -37,16 +49,21 @@ pub struct Gated {
 impl Gated {
     pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, Refusal> {
         let design = Design::read(settings, task, true)?;
-        let space =
-            Space::new(settings.count(&NODES, 5), |link| link.op != Op::Physics || task.physics().is_some());
-        let defaults = task.paper_search();
+        let space = space(settings, design.protocol, task);
+        let (length, learning_rate, arch_learning_rate) = if design.protocol == Protocol::Paper {
+            let defaults = task.paper_search();
+            let epochs = settings.count(&SEARCH_EPOCHS, defaults.epochs) as u64;
+            (Length::Epochs(epochs), defaults.learning_rate, defaults.arch_learning_rate)
+        } else {
+            (Length::Steps(settings.count(&SEARCH_STEPS, 2000) as u64), TUNED_RATE / 2.0, 0.01)
+        };
         let search = GatedSearch {
             objective: design.objective,
-            length: Length::Epochs(settings.count(&SEARCH_EPOCHS, defaults.epochs) as u64),
+            length,
             batch_size: BATCH_SIZE,
-            learning_rate: settings.real(&SEARCH_LEARNING_RATE, defaults.learning_rate),
-            arch_learning_rate: settings.real(&ARCH_LEARNING_RATE, defaults.arch_learning_rate),
-            weight_decay: 0.0,
+            learning_rate: settings.real(&SEARCH_LEARNING_RATE, learning_rate),
+            arch_learning_rate: settings.real(&ARCH_LEARNING_RATE, arch_learning_rate),
+            weight_decay: design.weight_decay(settings),
         };
         Ok(Self { design, space, search })
     }
@@ -61,6 +78,12 @@ impl Gated {
         Ok(self.search.run(&self.space, self.design.network(&self.space.candidates, job, true), halves, job))
     }
 
+    /// Multiply-adds, counted as for a training on the share of the weights that a step touches.
+    pub fn arithmetic(&self, task: &dyn Task, rows: usize) -> f64 {
+        let weights = SHARE_COMPUTED * self.design.build.weight_count(&self.space.candidates, task) as f64;
+        cost::arithmetic(self.search.expected_steps(rows), weights, BATCH_SIZE)
+    }
+
     pub fn outcome(&self, architecture: &Architecture, searched: Searched) -> SearchOutcome {
         SearchOutcome {
             diverged: searched.diverged,
@@ -69,6 +92,12 @@ impl Gated {
             ..outcome(architecture)
         }
     }
+}
+
+/// Under `tuned` every graph starts from the prior, so the skip from it is no candidate.
+pub fn space(settings: &mut Settings, protocol: Protocol, task: &dyn Task) -> Space {
+    let given = (protocol != Protocol::Paper).then_some(PRIOR_SKIP);
+    Space::new(settings.count(&NODES, 5), given, task.physics().is_some())
 }
 
 pub fn outcome(architecture: &Architecture) -> SearchOutcome {
@@ -91,7 +120,7 @@ impl Search for Gated {
             )));
         }
         let (build, candidates) = (&self.design.build, &self.space.candidates);
-        let weights: usize = build.weight_counts(candidates, task).iter().sum();
+        let weights = build.weight_count(candidates, task);
         Ok(Cost {
             nanoseconds: self.search.expected_steps(rows)
                 * cost::step_nanoseconds(SHARE_COMPUTED * weights as f64, BATCH_SIZE),

@@ -14,10 +14,18 @@ use crate::net::{Network, Objective};
 use crate::setting::Settings;
 use crate::task::Task;
 
+pub const TUNED_RATE: f64 = 0.02;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Paper,
+    Tuned { whiten: bool },
+}
+
 /// What a search and a training have in common.
 #[derive(Clone, Copy, Debug)]
 pub struct Design {
-    pub paper: bool,
+    pub protocol: Protocol,
     pub build: Build,
     pub objective: Objective,
 }
@@ -25,16 +33,27 @@ pub struct Design {
 impl Design {
     /// The penalty is used where it is `wanted` and the task has one.
     pub fn read(settings: &mut Settings, task: &dyn Task, penalty_wanted: bool) -> Result<Self, Refusal> {
-        let paper = settings.text(&PROTOCOL, "paper") == "paper";
-        let activation = if paper { Activation::Relu } else { settings::activation(settings, "silu") };
+        let (protocol, hidden, activation) = if settings.text(&PROTOCOL, "tuned") == "paper" {
+            (Protocol::Paper, 128, Activation::Relu)
+        } else {
+            let whiten = settings.text(&PREPROCESSING, "whiten") == "whiten";
+            (Protocol::Tuned { whiten }, 64, settings::activation(settings, "silu"))
+        };
         let penalised = penalty_wanted && task.penalty().is_some();
         let penalty_weight = if penalised { settings.real(&PENALTY_WEIGHT, 1.0) } else { 0.0 };
-        let build = Build { hidden: settings.count(&HIDDEN, 128), activation };
-        Ok(Self { paper, build, objective: Objective::Squared { penalty_weight } })
+        let build = Build { hidden: settings.count(&HIDDEN, hidden), activation };
+        Ok(Self { protocol, build, objective: Objective::Squared { penalty_weight } })
     }
 
     pub fn network(&self, architecture: &Architecture, job: Job, searching: bool) -> Network {
-        self.build.raw(architecture, job, searching)
+        match self.protocol {
+            Protocol::Paper => self.build.raw(architecture, job, searching),
+            Protocol::Tuned { whiten } => self.build.scaled(architecture, job, whiten, searching),
+        }
+    }
+
+    pub fn weight_decay(&self, settings: &mut Settings) -> f64 {
+        if self.protocol == Protocol::Paper { 0.0 } else { settings.real(&WEIGHT_DECAY, 12.0) }
     }
 }
 
@@ -47,22 +66,25 @@ pub struct Recipe {
 impl Recipe {
     pub fn read(settings: &mut Settings, task: &dyn Task, penalty_wanted: bool) -> Result<Self, Refusal> {
         let design = Design::read(settings, task, penalty_wanted)?;
+        let (learning_rate, schedule) = if design.protocol == Protocol::Paper {
+            let epochs = settings.count(&EPOCHS, 50_000) as u64;
+            (1e-3, Schedule::Plateau { epochs, min_rate: settings.real(&MIN_LEARNING_RATE, 1e-6) })
+        } else {
+            (TUNED_RATE, Schedule::Cosine { steps: settings.count(&STEPS, 8000) as u64 })
+        };
         let training = Training {
             objective: design.objective,
             rule: Rule::Adam,
-            learning_rate: settings.real(&LEARNING_RATE, 1e-3),
-            weight_decay: 0.0,
+            learning_rate: settings.real(&LEARNING_RATE, learning_rate),
+            weight_decay: design.weight_decay(settings),
             batch_size: settings.count(&BATCH_SIZE, 16),
-            schedule: Schedule::Plateau {
-                epochs: settings.count(&EPOCHS, 50_000) as u64,
-                min_rate: settings.real(&MIN_LEARNING_RATE, 1e-6),
-            },
+            schedule,
         };
         Ok(Self { design, training })
     }
 
     pub fn cost(&self, architecture: &Architecture, task: &dyn Task, rows: usize) -> Cost {
-        let weights = self.design.build.weight_counts(architecture, task).iter().sum();
+        let weights = self.design.build.weight_count(architecture, task);
         cost::of_training(
             &self.training,
             task,

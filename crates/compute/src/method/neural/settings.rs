@@ -18,6 +18,11 @@ pub static ACTIVATION: Setting = Setting::new(
     Kind::Choice(&["relu", "leaky_relu", "silu"]),
     "The hidden layers' non-linearity",
 );
+pub static PREPROCESSING: Setting = Setting::new(
+    "preprocessing",
+    Kind::Choice(&["whiten", "standardise"]),
+    "What is done to a network's inputs, under `tuned`",
+);
 pub static OPTIMIZER: Setting =
     Setting::new("optimizer", Kind::Choice(&["adam", "sgd"]), "How a classifier's weights are stepped");
 pub static LEARNING_RATE: Setting = Setting::new("learning_rate", RATE, "The learning rate at the start");
@@ -30,8 +35,11 @@ pub static MIN_LEARNING_RATE: Setting = Setting::new(
     "Under `paper`, training ends once the rate is below this",
 );
 pub static STEPS: Setting = Setting::new("steps", Kind::Integer(1, MOST_STEPS), "Minibatches in a training");
-pub static WEIGHT_DECAY: Setting =
-    Setting::new("weight_decay", Kind::Real(0.0, 1e3), "AdamW's weight decay, under `tuned`");
+pub static WEIGHT_DECAY: Setting = Setting::new(
+    "weight_decay",
+    Kind::Real(0.0, 1e9),
+    "Under `tuned`, AdamW's weight decay is this over the number of training rows",
+);
 pub static PENALTY_WEIGHT: Setting =
     Setting::new("penalty_weight", Kind::Real(0.0, 1e12), "The weight of the physics penalty in the loss");
 pub static ARCHITECTURE: Setting = Setting::new(
@@ -58,6 +66,7 @@ pub const OF_TRAINING: &[&Setting] = &[
     &PROTOCOL,
     &HIDDEN,
     &ACTIVATION,
+    &PREPROCESSING,
     &LEARNING_RATE,
     &BATCH_SIZE,
     &EPOCHS,

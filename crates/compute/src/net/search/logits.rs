@@ -6,6 +6,7 @@ use physweep_records::Probabilities;
 
 use super::space::{Sample, Space};
 use crate::kernel::adam::{Moments, Rule};
+use crate::net::architecture::Link;
 use crate::net::optimiser::Clock;
 use crate::seed::Stream;
 
@@ -38,6 +39,11 @@ impl Logits {
         logits
     }
 
+    /// Every architecture is as likely as any other.
+    pub fn even(space: &Space) -> Self {
+        Self::from_fn(space, |_| 0.0)
+    }
+
     pub fn is_finite(&self) -> bool {
         self.values.iter().fold(true, |finite, value| finite & value.is_finite())
     }
@@ -45,6 +51,12 @@ impl Logits {
     /// Two edges a node, without replacement, and one operation an edge.
     pub fn sample(&self, space: &Space, stream: &mut Stream, sample: &mut Sample) {
         self.choose(space, sample, |odds, taken| draw(odds, taken, stream));
+    }
+
+    pub fn draw(&self, space: &Space, stream: &mut Stream) -> Sample {
+        let mut sample = space.blank_sample();
+        self.sample(space, stream, &mut sample);
+        sample
     }
 
     /// Each node's two likeliest edges, each with its likeliest operation.
@@ -55,6 +67,18 @@ impl Logits {
             free.reduce(|best, at| if odds[at] > odds[best] { at } else { best }).unwrap_or(0)
         });
         sample
+    }
+
+    /// The likeliest architecture that has these links, one a node.
+    pub fn likeliest_with(&self, space: &Space, links: &[Link]) -> Sample {
+        let mut forced = Self::from_fn(space, |at| self.values[at]);
+        for (edge, candidates) in space.edges.iter().enumerate() {
+            for candidate in candidates.clone().filter(|&at| links.contains(&space.candidates.links()[at])) {
+                forced.softmax[edge] = f32::INFINITY;
+                forced.softmax[space.edges.len() + candidate] = f32::INFINITY;
+            }
+        }
+        forced.likeliest(space)
     }
 
     fn choose(
@@ -160,7 +184,7 @@ mod tests {
 
     #[test]
     fn pairs_are_drawn_without_replacement() {
-        let space = Space::new(1, |_| true);
+        let space = Space::new(1, None, true);
         let shares = [0.5f32, 0.3, 0.15, 0.05];
         let logits = Logits::from_fn(&space, |at| shares.get(at).map_or(0.0, |share| share.ln()));
         let (mut stream, mut sample) = (Stream::new(0, "test", 0), space.blank_sample());

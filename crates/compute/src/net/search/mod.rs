@@ -1,6 +1,6 @@
 //! The gated search of PhysicsNAS: weights and logits take turns, each on half the training rows.
 
-pub(super) mod logits;
+pub(crate) mod logits;
 mod space;
 pub(super) mod supernet;
 
@@ -23,6 +23,7 @@ pub struct GatedSearch {
     pub batch_size: usize,
     pub learning_rate: f64,
     pub arch_learning_rate: f64,
+    /// Over the number of rows.
     pub weight_decay: f64,
 }
 
@@ -82,8 +83,12 @@ impl GatedSearch {
                 let logit_loss = supernet.step_logits(&sample, rows, self.arch_learning_rate * decay);
                 supernet.logits.sample(space, &mut gates, &mut sample);
                 let rows = batch(&for_weights, index, self.batch_size);
-                let (loss, _) =
-                    supernet.step_weights(&sample, rows, self.learning_rate * decay, self.weight_decay);
+                let (loss, _) = supernet.step_weights(
+                    &sample,
+                    rows,
+                    self.learning_rate * decay,
+                    self.weight_decay / job.train.len() as f64,
+                );
                 if !(logit_loss.is_finite() && loss.is_finite() && supernet.logits.is_finite()) {
                     return Searched { logits: supernet.logits, history, diverged: true };
                 }

@@ -11,6 +11,8 @@ pub struct Space {
     pub edges: Vec<Range<usize>>,
     /// The edges of each node.
     pub nodes: Vec<Range<usize>>,
+    /// A link that every architecture has, and that is therefore no candidate.
+    pub given: Option<Link>,
 }
 
 /// One setting of the gates.
@@ -23,11 +25,13 @@ pub struct Sample {
 }
 
 impl Space {
-    /// `nodes` counts the output. Candidates that `allowed` turns down are left out.
-    pub fn new(nodes: usize, allowed: impl Fn(&Link) -> bool) -> Self {
+    /// `nodes` counts the output.
+    pub fn new(nodes: usize, given: Option<Link>, physics: bool) -> Self {
+        let allowed = |link: &Link| Some(*link) != given && (physics || link.op != Op::Physics);
         let hidden = |count: usize| (1..=count as u8).map(State::Hidden);
         let mut links = Vec::new();
-        let mut space = Self { candidates: Architecture::new([]), edges: Vec::new(), nodes: Vec::new() };
+        let mut space =
+            Self { candidates: Architecture::new([]), edges: Vec::new(), nodes: Vec::new(), given };
         for (earlier, node) in hidden(nodes - 1).chain([State::Output]).enumerate() {
             let first_edge = space.edges.len();
             for source in State::INPUTS.into_iter().chain(hidden(earlier)) {
@@ -36,7 +40,7 @@ impl Space {
                     Op::candidates(source, node)
                         .iter()
                         .map(|&op| Link::new(node, op, source))
-                        .filter(&allowed),
+                        .filter(allowed),
                 );
                 space.edges.push(first..links.len());
             }
@@ -52,6 +56,6 @@ impl Space {
 
     pub fn architecture(&self, sample: &Sample) -> Architecture {
         let picked = sample.chosen.iter().zip(&sample.picked).filter(|(_, picked)| **picked);
-        Architecture::new(picked.map(|(&candidate, _)| self.candidates.links()[candidate]))
+        Architecture::new(picked.map(|(&candidate, _)| self.candidates.links()[candidate]).chain(self.given))
     }
 }
