@@ -53,7 +53,7 @@ impl Design {
     }
 
     pub fn weight_decay(&self, settings: &mut Settings) -> f64 {
-        if self.protocol == Protocol::Paper { 0.0 } else { settings.real(&WEIGHT_DECAY, 12.0) }
+        if self.protocol == Protocol::Paper { 0.0 } else { settings.real(&WEIGHT_DECAY, 24.0) }
     }
 }
 
