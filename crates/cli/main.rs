@@ -1,1 +1,5 @@
-fn main() {}
+//! The `physweep` program, with the built-in tasks and methods.
+
+fn main() -> std::process::ExitCode {
+    physweep::main(&physweep::compute::Registry::default())
+}

@@ -19,7 +19,7 @@ impl<'a> Trial<'a> {
         Self {
             cell: &results.plan.cells[planned.cell as usize],
             planned,
-            result: results.trials.get(&planned.id).unwrap_or(&PENDING),
+            result: results.trials.get(&planned.id).map_or(&PENDING, Box::as_ref),
             search: planned.search.and_then(|id| results.searches.get(&id)?.outcome.as_ref()),
         }
     }

@@ -1,0 +1,113 @@
+//! The sweep file: from its text to checked axes, each value with its place in the file.
+
+mod exclude;
+mod grid;
+mod mismatch;
+mod mistake;
+mod node;
+mod range;
+mod report;
+mod text;
+
+use std::collections::HashSet;
+
+use physweep_compute::Registry;
+use physweep_compute::task::TaskKind;
+use physweep_records::ReportOptions;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+pub(crate) use exclude::Exclusion;
+pub(crate) use grid::{Axis, Given, Level, METHOD, MISMATCH};
+pub(crate) use mistake::{Mistake, Span};
+pub use text::SweepText;
+
+use crate::data::{Loader, Sections, TABLE_TASK};
+use crate::limits::MAX_TRIALS;
+use crate::settings;
+use grid::Names;
+use node::Node;
+
+pub(crate) struct SweepFile {
+    /// `None` for a user's own table.
+    pub task: Option<&'static TaskKind>,
+    /// `None` where the rows are simulated.
+    pub loader: Option<Loader>,
+    pub seeds: Vec<u64>,
+    pub axes: Vec<Axis>,
+    pub exclusions: Vec<Exclusion>,
+    pub report: ReportOptions,
+}
+
+impl SweepFile {
+    pub fn parse(source: &SweepText, registry: &Registry) -> Result<Self, Mistake> {
+        let document = DeTable::parse(&source.text)?;
+        let document = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
+        let root = Node::root(&document);
+        refuse_settings_at_top(&root, registry)?;
+        let [task, seeds, grid, exclude, report, data, prior, parameters] =
+            root.fields(["task", "seeds", "grid", "exclude", "report", "data", "prior", "parameters"])?;
+
+        let Some(task) = task else {
+            return Err(Mistake::anywhere("`task` is missing; begin with a line such as task = \"tossing\""));
+        };
+        let tasks: Vec<_> = registry.tasks.iter().map(|task| task.name).chain([TABLE_TASK]).collect();
+        let task = registry.tasks.get(task.choice("task", &tasks)?).copied();
+
+        let sections = Sections {
+            data: data.map(|node| node.deserialize()).transpose()?,
+            prior: prior.map(|node| node.deserialize()).transpose()?,
+            parameters: parameters.map(|node| node.deserialize()).transpose()?,
+        };
+        let files = source.clone();
+        let loader = Loader::new(task, sections, move |written| files.locate(written))?;
+
+        let names = Names { registry, parameters: loader.as_ref().map(Loader::parameter_names) };
+        let grid =
+            grid.ok_or_else(|| Mistake::anywhere("[grid] is missing; it needs at least a `method`"))?;
+        let axes = grid::axes(&grid, &names)?;
+        let exclusions = exclude.map_or(Ok(Vec::new()), |node| node.items())?;
+        let exclusions = exclusions.iter().map(|table| exclude::exclusion(table, &axes, &names));
+        Ok(Self {
+            task,
+            seeds: seeds.map_or(Ok(vec![0]), |node| seed_list(&node))?,
+            exclusions: exclusions.collect::<Result<_, _>>()?,
+            report: report.map(|node| report::options(&node, &axes)).transpose()?.unwrap_or_default(),
+            axes,
+            loader,
+        })
+    }
+
+    /// The position of `method` or `mismatch` among the axes.
+    pub fn axis(&self, name: &str) -> usize {
+        self.axes.iter().position(|axis| axis.name == name).expect("every grid has the labelled axes")
+    }
+}
+
+fn refuse_settings_at_top(root: &Node, registry: &Registry) -> Result<(), Mistake> {
+    let mut names = settings::all(registry).into_iter().map(|setting| setting.name).chain([METHOD, MISMATCH]);
+    match names.find_map(|name| root.get(name)) {
+        Some(entry) => Err(Mistake::at(&entry.key_span, format!("`{}` belongs under [grid]", entry.key))),
+        None => Ok(()),
+    }
+}
+
+/// A count, a list, or `{ from, to }` with both ends.
+fn seed_list(node: &Node) -> Result<Vec<u64>, Mistake> {
+    if node.is_table() {
+        let [Some(from), Some(to)] = node.fields(["from", "to"])? else {
+            return Err(node.mistake("a range of seeds needs `from` and `to`"));
+        };
+        let from = from.whole(0, i64::MAX)? as i64;
+        return Ok((from as u64..=to.whole(from, from.saturating_add(MAX_TRIALS as i64 - 1))?).collect());
+    }
+    if !node.is_list() {
+        return Ok((0..node.whole(1, MAX_TRIALS as i64)?).collect());
+    }
+    let mut seen = HashSet::new();
+    let seed = |item: &Node| match item.whole(0, i64::MAX)? {
+        seed if seen.insert(seed) => Ok(seed),
+        seed => Err(item.mistake(format!("the seed {seed} is repeated"))),
+    };
+    node.items()?.iter().map(seed).collect()
+}

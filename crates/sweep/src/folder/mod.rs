@@ -1,0 +1,130 @@
+//! The results folder: whose it is, what sweep it holds, and who may write its tables.
+
+mod atomic;
+mod snapshot;
+
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use physweep_compute::Registry;
+
+pub use atomic::write_atomically;
+pub use snapshot::{FORMAT, Snapshot};
+
+use crate::journal::Journal;
+use crate::{Error, Sweep};
+
+const MANIFEST: &str = "physweep.json";
+/// Made before anything else, so it also marks a folder as ours however early a run was killed.
+const LOCK: &str = ".physweep-lock";
+
+pub struct Folder {
+    path: PathBuf,
+    snapshot: Option<Snapshot>,
+}
+
+/// The right to write a folder's tables. The system takes it back when its process ends, in any way.
+pub struct Turn {
+    _lock: File,
+}
+
+impl Folder {
+    /// A folder that is ours, empty or not there yet. It writes nothing.
+    pub fn at(path: &Path) -> Result<Self, Error> {
+        let refuse = |cause: &str| Err(Error::Input(format!("{} {cause}", path.display())));
+        let is_empty = match fs::read_dir(path) {
+            Ok(mut entries) => entries.next().is_none(),
+            Err(error) if error.kind() == ErrorKind::NotFound => true,
+            Err(error) if error.kind() == ErrorKind::NotADirectory => return refuse("is not a folder"),
+            Err(error) => return Err(Error::at(path)(error)),
+        };
+        let manifest = path.join(MANIFEST);
+        let snapshot = if manifest.exists() { Snapshot::read(&manifest)? } else { None };
+        if !(is_empty || snapshot.is_some() || path.join(LOCK).exists()) {
+            return refuse(
+                "holds files that physweep did not write; for results, name a new or empty folder",
+            );
+        }
+        Ok(Self { path: path.into(), snapshot })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn journal(&self) -> Journal {
+        Journal::new(self.path.join("journal"))
+    }
+
+    pub fn snapshot(&self) -> Result<&Snapshot, Error> {
+        let missing = || format!("{} holds no sweep: {MANIFEST} is missing or damaged", self.path.display());
+        self.snapshot.as_ref().ok_or_else(|| Error::Input(missing()))
+    }
+
+    /// Makes the folder stand for the sweep in another snapshot, such as a Slurm submission's.
+    pub fn with_snapshot(self, path: &Path) -> Result<Self, Error> {
+        Ok(Self { snapshot: Snapshot::read(path)?, ..self })
+    }
+
+    /// The sweep that was last run here, planned by this program.
+    pub fn sweep(&self, registry: &Registry) -> Result<Sweep, Error> {
+        self.snapshot()?.sweep(&self.path, registry)
+    }
+
+    /// Refuses a folder whose trials this program would compute differently.
+    pub fn check_replayable(&self, sweep: &Sweep) -> Result<(), Error> {
+        let snapshot = self.snapshot()?;
+        if snapshot.agrees_with(sweep) {
+            return Ok(());
+        }
+        Err(Error::Input(format!(
+            "{} was computed by physweep {}, and a method, a task or the data has changed since. \
+             `report` still reads its tables, and `run` computes the changed trials anew",
+            self.path.display(),
+            snapshot.version
+        )))
+    }
+
+    /// Notes `sweep` as the folder's current one.
+    pub fn keep(&mut self, sweep: &Sweep) -> Result<(), Error> {
+        self.claim()?;
+        let snapshot = Snapshot::take(sweep, &self.path)?;
+        snapshot.write(&self.path.join(MANIFEST))?;
+        self.snapshot = Some(snapshot);
+        snapshot::write_if_changed(&self.path.join(snapshot::SWEEP_COPY), &sweep.text.text)
+    }
+
+    /// Waits for any other run here to end, so that this one repeats none of its work. Safety does
+    /// not rest on it, so a file system without locks is no error.
+    pub fn take_turn(&self, on_waiting: impl FnOnce()) -> Result<Turn, Error> {
+        let lock = self.claim()?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            on_waiting();
+            let _ = lock.lock();
+        }
+        remove_leftovers(&self.path);
+        Ok(Turn { _lock: lock })
+    }
+
+    fn claim(&self) -> Result<File, Error> {
+        fs::create_dir_all(&self.path).map_err(Error::at(&self.path))?;
+        let path = self.path.join(LOCK);
+        File::options().create(true).append(true).open(&path).map_err(Error::at(&path))
+    }
+}
+
+/// Removes what kills left of half-written files. A young one may be a shard's, still being written.
+fn remove_leftovers(root: &Path) {
+    let folders = [root.into(), root.join("tables"), root.join("figures")];
+    for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
+        let name = entry.file_name();
+        let is_unfinished = name.len() == 10 && name.to_string_lossy().starts_with(atomic::UNFINISHED);
+        let age =
+            entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+        if is_unfinished && age > Some(Duration::from_secs(60)) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

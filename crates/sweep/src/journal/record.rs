@@ -1,0 +1,89 @@
+//! What the journal keeps of a finished job, and its bytes.
+//!
+//! A record is MessagePack with named fields, so a later version can add optional ones. Its CRC-32
+//! follows, and COBS then frees the zero byte to end it. Damage therefore costs only the records it touches.
+
+use std::sync::Arc;
+
+use physweep_records::{Field, Id, SearchResult, Status, TrialResult};
+use serde::{Deserialize, Serialize};
+
+pub(super) const END: u8 = 0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub id: Id,
+    pub seconds: f64,
+    pub host: Arc<str>,
+    pub simd: Arc<str>,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Outcome {
+    Search(Box<SearchResult>),
+    Trial(Box<TrialResult>, Exhibit),
+}
+
+/// What figures show of a trial. Every trial has one, since any seed may later become a sweep's first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exhibit {
+    /// For the first test rows. Empty where it equals the prior.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub predicted: Vec<f32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub frames: Vec<Frame>,
+}
+
+/// A decision field, as runs of one class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    step: u64,
+    runs: Vec<(u8, u32)>,
+}
+
+impl Frame {
+    pub(crate) fn pack(step: u64, classes: &[u8]) -> Self {
+        Self { step, runs: classes.chunk_by(u8::eq).map(|run| (run[0], run.len() as u32)).collect() }
+    }
+
+    pub(crate) fn unpack(&self) -> Field {
+        let classes =
+            self.runs.iter().flat_map(|&(class, length)| std::iter::repeat_n(class, length as usize));
+        Field { step: self.step, classes: classes.collect() }
+    }
+}
+
+impl Outcome {
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Search(search) => search.status,
+            Self::Trial(trial, _) => trial.status,
+        }
+    }
+
+    pub fn message(&self) -> Option<&str> {
+        match self {
+            Self::Search(search) => search.message.as_deref(),
+            Self::Trial(trial, _) => trial.message.as_deref(),
+        }
+    }
+}
+
+impl Record {
+    /// The bytes, without [`END`].
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(512);
+        rmp_serde::encode::write_named(&mut bytes, self).expect("plain data always serialises");
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        cobs::encode_vec(&bytes)
+    }
+
+    /// `None` for a torn or damaged record.
+    pub(super) fn decode(frame: &[u8]) -> Option<Self> {
+        let bytes = cobs::decode_vec(frame).ok()?;
+        let (bytes, checksum) = bytes.split_last_chunk()?;
+        (crc32fast::hash(bytes).to_le_bytes() == *checksum).then(|| rmp_serde::from_slice(bytes).ok())?
+    }
+}

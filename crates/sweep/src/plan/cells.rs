@@ -1,0 +1,139 @@
+//! Expands the grid into cells, and refuses what no trial could use.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use physweep_compute::setting::Values;
+use physweep_compute::task::Task;
+use physweep_records::{Cell, Id, Phase};
+
+use super::point::Point;
+use super::{Recipe, Source};
+use crate::file::{METHOD, MISMATCH, Mistake, Span, SweepFile};
+use crate::identity::Identity;
+use crate::limits::check_memory;
+use crate::settings::{PROTOCOL, TEST_SIZE, TRAIN_SIZE};
+
+/// The grid's cells with their recipes. `loaded` has a source for each mismatch level, or none.
+pub(super) fn expand(file: &SweepFile, loaded: &[Arc<Source>]) -> Result<(Vec<Cell>, Vec<Recipe>), Mistake> {
+    let task = file.task.map(|kind| (kind.task)());
+    let mut expansion = Expansion { file, loaded, task, simulated: HashMap::new(), read: HashSet::new() };
+    let mut matched = vec![false; file.exclusions.len()];
+    let mut cells = (Vec::new(), Vec::new());
+    for index in 0..file.axes.iter().map(|axis| axis.levels.len()).product() {
+        let point = Point::new(&file.axes, index)?;
+        let mut excluded = false;
+        for (exclusion, matched) in file.exclusions.iter().zip(&mut matched) {
+            if point.matches(exclusion) {
+                (excluded, *matched) = (true, true);
+            }
+        }
+        if !excluded {
+            cells.extend([expansion.cell(point)?]);
+        }
+    }
+    if let Some(idle) = matched.iter().position(|matched| !matched) {
+        return Err(Mistake::at(&file.exclusions[idle].span, "this `exclude` matches nothing in the grid"));
+    }
+    if cells.0.is_empty() {
+        return Err(Mistake::at(&file.exclusions[0].span, "every point is excluded, so the grid is empty"));
+    }
+    expansion.refuse_unread()?;
+    Ok(cells)
+}
+
+struct Expansion<'a> {
+    file: &'a SweepFile,
+    loaded: &'a [Arc<Source>],
+    task: Option<Arc<dyn Task>>,
+    simulated: HashMap<Id, Arc<Source>>,
+    /// The keys whose value some trial uses.
+    read: HashSet<Span>,
+}
+
+impl Expansion<'_> {
+    fn cell(&mut self, point: Point) -> Result<(Cell, Recipe), Mistake> {
+        let mismatch_axis = self.file.axis(MISMATCH);
+        let (entry, mismatch) = (point.level(self.file.axis(METHOD)), point.level(mismatch_axis));
+        let method = entry.method.expect("a level of the method axis has a method");
+        let given = point.values();
+        let source = self.source(&point, &given)?;
+        let (recipe, mut settings) = Recipe::new(source, method, &given).map_err(|refusal| {
+            Mistake::at(&entry.span, format!("`{}` cannot run: {refusal}", entry.value))
+        })?;
+        check_size(&recipe, &point, &entry.span)?;
+
+        for (&name, given) in &point.given {
+            if settings.contains_key(name) || name == PROTOCOL {
+                self.read.insert(given.key.clone());
+            }
+            if name == PROTOCOL || point.axes.iter().any(|axis| axis.name == name && axis.levels.len() > 1) {
+                settings.entry(name).or_insert_with(|| given.value.clone());
+            }
+        }
+        let position: Values = point
+            .axes
+            .iter()
+            .enumerate()
+            .map(|(at, axis)| (axis.name, point.level(at).value.clone()))
+            .collect();
+        let cell = Cell {
+            id: Identity::of("cell").id(recipe.id()).values(&position).finish(),
+            method: method.name.into(),
+            method_version: method.version,
+            label: entry.value.to_string(),
+            mismatch: mismatch.value.to_string(),
+            mismatch_level: point.coordinates[mismatch_axis] as u32,
+            settings,
+            parameters: recipe.source.dataset().map(|dataset| dataset.parameters()).unwrap_or_default(),
+            coordinates: point.coordinates,
+        };
+        Ok((cell, recipe))
+    }
+
+    fn source(&mut self, point: &Point, given: &Values) -> Result<Arc<Source>, Mistake> {
+        let axis = self.file.axis(MISMATCH);
+        if let Some(source) = self.loaded.get(point.coordinates[axis]) {
+            return Ok(source.clone());
+        }
+        let (kind, task) =
+            self.file.task.zip(self.task.clone()).expect("a task without files has a simulator");
+        let source = Source::simulated(kind, task, given)
+            .map_err(|refusal| Mistake::at(&point.level(axis).span, refusal))?;
+        Ok(self.simulated.entry(source.train_id).or_insert_with(|| source.into()).clone())
+    }
+
+    fn refuse_unread(&self) -> Result<(), Mistake> {
+        let levels = self.file.axes.iter().flat_map(|axis| &axis.levels);
+        let Some(unread) =
+            levels.flat_map(|level| &level.settings).find(|given| !self.read.contains(&given.key))
+        else {
+            return Ok(());
+        };
+        let of_task =
+            self.file.task.is_some_and(|kind| kind.settings.iter().any(|own| own.name == unread.name));
+        let cause = match of_task && !self.loaded.is_empty() {
+            true => "it belongs to the simulator, which [data] replaces",
+            false => {
+                "this task and these methods do not read it, or it is overridden or excluded wherever they do"
+            }
+        };
+        Err(Mistake::at(&unread.key, format!("no trial uses `{}`: {cause}", unread.name)))
+    }
+}
+
+/// Refuses more rows than the files have, and a job that this machine could not hold.
+fn check_size(recipe: &Recipe, point: &Point, method: &Span) -> Result<(), Mistake> {
+    if let Some(dataset) = recipe.source.dataset() {
+        let setting = if recipe.train_size > recipe.source.sizes.0 { &TRAIN_SIZE } else { &TEST_SIZE };
+        let place = point.given.get(setting.name).map_or(method, |given| &given.key);
+        dataset
+            .check_sizes(recipe.train_size, recipe.test_size)
+            .map_err(|refusal| Mistake::at(place, refusal))?;
+    }
+    let bytes = recipe.cost(Phase::Search).bytes.max(recipe.cost(Phase::Train).bytes);
+    check_memory(bytes).map_err(|needed| {
+        let (train, test) = (recipe.train_size, recipe.test_size);
+        Mistake::at(method, format!("with {train} training and {test} test rows, one trial needs {needed}"))
+    })
+}

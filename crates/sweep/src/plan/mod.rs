@@ -1,0 +1,139 @@
+//! From a sweep file to every trial that it asks for.
+
+mod cells;
+mod jobs;
+mod point;
+mod recipe;
+mod source;
+
+use std::sync::Arc;
+
+use physweep_compute::Registry;
+use physweep_records::{Axis, Id, Phase, Plan, PlannedTrial, SettingColumn};
+
+pub use jobs::{Job, Jobs};
+pub use recipe::Recipe;
+pub use source::Source;
+
+use crate::data::TABLE_TASK;
+use crate::file::{MISMATCH, Mistake, SweepFile, SweepText};
+use crate::identity::Identity;
+use crate::limits::{MAX_TRIALS, check_memory};
+use crate::{Error, settings};
+
+/// What a trial and a cell take in memory, from the plan to the Parquet tables.
+const TRIAL_BYTES: f64 = 800.0;
+const CELL_BYTES: f64 = 8000.0;
+
+/// A checked sweep, ready to run.
+pub struct Sweep {
+    pub text: SweepText,
+    pub plan: Plan,
+    /// One for each of the plan's cells.
+    pub recipes: Vec<Recipe>,
+    pub jobs: Jobs,
+    /// The data files, as the sweep file writes them.
+    pub files: Vec<String>,
+}
+
+impl Sweep {
+    pub fn new(text: SweepText, registry: &Registry) -> Result<Self, Error> {
+        Self::expand(&text, registry).map_err(|mistake| mistake.shown_in(&text.path, &text.text))
+    }
+
+    fn expand(text: &SweepText, registry: &Registry) -> Result<Self, Mistake> {
+        let mut file = SweepFile::parse(text, registry)?;
+        let seeds = file.seeds.len() as f64;
+        let points: f64 = file.axes.iter().map(|axis| axis.levels.len() as f64).product();
+        check_size(points * seeds, points * CELL_BYTES)?;
+
+        let loaded = load_files(&mut file)?;
+        let (cells, recipes) = cells::expand(&file, &loaded)?;
+        let count: f64 = recipes.iter().map(|recipe| seeds * f64::from(recipe.retrains)).sum();
+        let bytes = |recipe: &Recipe| CELL_BYTES + seeds * f64::from(recipe.retrains) * recipe.result_bytes();
+        check_size(count, recipes.iter().map(bytes).sum())?;
+
+        let mut trials = Vec::with_capacity(count as usize);
+        for (cell, recipe) in recipes.iter().enumerate() {
+            trials.extend(file.seeds.iter().flat_map(|&seed| recipe.trials(cell as u32, seed)));
+        }
+        let axes = file.axes.into_iter().map(|axis| Axis {
+            name: axis.name.into(),
+            values: axis.levels.into_iter().map(|level| level.value).collect(),
+        });
+        let columns = settings::all(registry).into_iter();
+        let plan = Plan {
+            sweep: text.name.clone(),
+            task: file.task.map_or(TABLE_TASK, |kind| kind.name).into(),
+            schema: recipes[0].source.task.schema().clone(),
+            settings: columns
+                .map(|it| SettingColumn { name: it.name.into(), value_type: it.value_type() })
+                .collect(),
+            axes: axes.collect(),
+            cells,
+            seeds: file.seeds,
+            trials,
+            report: file.report,
+            notes: notes(&loaded, &recipes),
+        };
+        let files = file.loader.iter().flat_map(|loader| loader.files()).map(String::from).collect();
+        Ok(Self { text: text.clone(), jobs: Jobs::of(&plan.trials, &recipes), plan, recipes, files })
+    }
+
+    /// The first trial that needs `job`, and how to compute it.
+    pub fn trial_of(&self, job: &Job) -> (&PlannedTrial, &Recipe) {
+        let trial = &self.plan.trials[job.trial as usize];
+        (trial, &self.recipes[trial.cell as usize])
+    }
+
+    /// A job in a few words, for messages.
+    pub fn describe(&self, job: &Job) -> String {
+        let (trial, recipe) = self.trial_of(job);
+        let cell = &self.plan.cells[trial.cell as usize];
+        let kind = if job.phase == Phase::Search { "search" } else { "trial" };
+        let (label, mismatch, rows, seed) = (&cell.label, &cell.mismatch, recipe.train_size, trial.seed);
+        format!("{kind} {} ({label}, mismatch {mismatch}, {rows} rows, seed {seed})", job.id)
+    }
+
+    /// It changes when any trial would be computed differently.
+    pub fn fingerprint(&self) -> Id {
+        self.recipes.iter().fold(Identity::of("plan"), |identity, recipe| identity.id(recipe.id())).finish()
+    }
+
+    /// How many of `wanted` threads fit in memory, should each meet the largest job.
+    pub fn threads_that_fit(&self, wanted: usize) -> usize {
+        let sizes = self
+            .recipes
+            .iter()
+            .flat_map(|it| [Phase::Search, Phase::Train].map(|phase| it.cost(phase).bytes));
+        wanted.min((crate::limits::memory() / sizes.fold(1.0, f64::max)) as usize).max(1)
+    }
+}
+
+fn check_size(trials: f64, other_bytes: f64) -> Result<(), Mistake> {
+    if trials > MAX_TRIALS as f64 {
+        let message =
+            format!("the grid and its seeds make {trials:.0} trials, and the limit is {MAX_TRIALS}");
+        return Err(Mistake::anywhere(message));
+    }
+    check_memory(trials * TRIAL_BYTES + other_bytes)
+        .map_err(|needed| Mistake::anywhere(format!("a sweep of these {trials:.0} trials needs {needed}")))
+}
+
+/// A source for each mismatch level, where the rows come from files.
+fn load_files(file: &mut SweepFile) -> Result<Vec<Arc<Source>>, Mistake> {
+    let levels = &file.axes[file.axis(MISMATCH)].levels;
+    let Some(loader) = &mut file.loader else { return Ok(Vec::new()) };
+    levels.iter().map(|level| Ok(Source::from_files(file.task, loader.load(&level.data)?).into())).collect()
+}
+
+fn notes(loaded: &[Arc<Source>], recipes: &[Recipe]) -> Vec<String> {
+    let largest = recipes.iter().map(|recipe| recipe.train_size).max().unwrap_or(0);
+    let mut notes = Vec::new();
+    for note in loaded.iter().filter_map(|source| source.dataset()).flat_map(|data| data.notes(largest)) {
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+    notes
+}

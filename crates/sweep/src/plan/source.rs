@@ -1,0 +1,97 @@
+//! Where a trial's rows come from: a simulator, or the user's files.
+
+use std::sync::{Arc, OnceLock};
+
+use physweep_compute::Refusal;
+use physweep_compute::rows::{Inputs, Rows};
+use physweep_compute::setting::{Settings, Values};
+use physweep_compute::task::{Part, Plane, Simulator, Task, TaskKind, simulate};
+use physweep_records::Id;
+
+use crate::data::{Dataset, TABLE_TASK, TABLE_VERSION};
+use crate::identity::Identity;
+
+/// A task at one level of mismatch.
+pub struct Source {
+    pub task: Arc<dyn Task>,
+    /// The simulator's settings, defaults included.
+    pub settings: Values,
+    /// The default `train_size` and `test_size`.
+    pub sizes: (usize, usize),
+    /// All that the training rows depend on, but for seed and size.
+    pub(crate) train_id: Id,
+    pub(crate) test_id: Id,
+    origin: Origin,
+    plane: OnceLock<Option<(Plane, Inputs)>>,
+}
+
+enum Origin {
+    Simulator(Box<dyn Simulator>),
+    Files(Arc<Dataset>),
+}
+
+impl Source {
+    pub(crate) fn simulated(kind: &TaskKind, task: Arc<dyn Task>, given: &Values) -> Result<Self, Refusal> {
+        let mut settings = Settings::new(given);
+        let origin = Origin::Simulator((kind.simulator)(&mut settings)?);
+        let settings = settings.into_used();
+        let id =
+            Identity::of("simulator").text(kind.name).number(kind.version.into()).values(&settings).finish();
+        Ok(Self {
+            task,
+            settings,
+            sizes: kind.sizes,
+            train_id: id,
+            test_id: id,
+            origin,
+            plane: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn from_files(kind: Option<&TaskKind>, dataset: Arc<Dataset>) -> Self {
+        let (name, version) = kind.map_or((TABLE_TASK, TABLE_VERSION), |kind| (kind.name, kind.version));
+        let id = |content| Identity::of("files").text(name).number(version.into()).id(content).finish();
+        Self {
+            task: dataset.task().clone(),
+            settings: Values::new(),
+            sizes: dataset.sizes(),
+            train_id: id(dataset.train_hash()),
+            test_id: id(dataset.test_hash()),
+            origin: Origin::Files(dataset),
+            plane: OnceLock::new(),
+        }
+    }
+
+    pub fn dataset(&self) -> Option<&Arc<Dataset>> {
+        match &self.origin {
+            Origin::Simulator(_) => None,
+            Origin::Files(dataset) => Some(dataset),
+        }
+    }
+
+    pub fn train(&self, seed: u64, size: usize) -> Rows {
+        match &self.origin {
+            Origin::Simulator(simulator) => simulate(&*self.task, &**simulator, seed, Part::Train, size),
+            Origin::Files(dataset) => dataset.train(seed, size),
+        }
+    }
+
+    pub fn test(&self, seed: u64, size: usize) -> Arc<Rows> {
+        match &self.origin {
+            Origin::Simulator(simulator) => {
+                simulate(&*self.task, &**simulator, seed, Part::Test, size).into()
+            }
+            Origin::Files(dataset) => dataset.test(seed, size),
+        }
+    }
+
+    /// The plane on which a classifier's decisions are shown, and its rows as a model takes them.
+    pub(crate) fn plane(&self) -> Option<&(Plane, Inputs)> {
+        let Origin::Simulator(simulator) = &self.origin else { return None };
+        let with_inputs = |plane: Plane| {
+            let inputs = self.task.inputs(plane.x.clone());
+            (plane, inputs)
+        };
+        self.plane.get_or_init(|| simulator.plane().map(with_inputs)).as_ref()
+    }
+}
