@@ -1,6 +1,7 @@
 //! The command line. A program with tasks or methods of its own passes its registry to [`main`].
 
 mod commands;
+mod output;
 mod progress;
 mod signals;
 mod tables;

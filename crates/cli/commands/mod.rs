@@ -1,5 +1,8 @@
 //! The commands, one a file.
 
+mod export;
+mod init;
+mod predict;
 mod run;
 
 use clap::{Parser, Subcommand};
@@ -16,12 +19,18 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Run(run::Args),
+    Export(export::Args),
+    Predict(predict::Args),
 }
 
 impl Cli {
     pub fn run(self, registry: &Registry) -> Result<(), Error> {
         match self.command {
+            Command::Init(args) => init::run(args),
+            Command::Export(args) => export::run(args, registry),
+            Command::Predict(args) => predict::run(args, registry),
             Command::Run(args) => run::run(args, registry),
         }
     }

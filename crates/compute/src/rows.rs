@@ -98,4 +98,18 @@ impl Rows {
         let groups = self.groups.as_ref().map(|groups| rows.iter().map(|&row| groups[row]).collect());
         Self { inputs: self.inputs.select(rows), y: self.y.select(rows), groups }
     }
+
+    /// These rows and then `others`, with which they share no group.
+    pub fn followed_by(self, others: &Self) -> Self {
+        let stack = |a: Matrix, b: &Matrix| {
+            Matrix::new(a.height + b.height, a.width, [a.values(), b.values()].concat())
+        };
+        let groups = self.groups.zip(others.groups.as_ref()).map(|(own, further)| {
+            let unused = own.iter().max().map_or(0, |last| last + 1);
+            own.into_iter().chain(further.iter().map(|group| group + unused)).collect()
+        });
+        let (x, prior) =
+            (stack(self.inputs.x, &others.inputs.x), stack(self.inputs.prior, &others.inputs.prior));
+        Self { inputs: Inputs { x, prior }, y: stack(self.y, &others.y), groups }
+    }
 }

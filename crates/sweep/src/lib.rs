@@ -8,6 +8,7 @@ mod gather;
 mod identity;
 pub mod journal;
 pub mod limits;
+pub mod model;
 pub mod plan;
 mod replay;
 pub mod settings;

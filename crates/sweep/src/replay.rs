@@ -44,7 +44,10 @@ impl Replay {
                 )));
             }
         };
+        Self::of(&folder, sweep, trial)
+    }
 
+    pub(crate) fn of(folder: &Folder, sweep: Sweep, trial: PlannedTrial) -> Result<Self, Error> {
         let mut ledger = Ledger::read(&folder.journal(), &sweep)?;
         let result = *ledger.trials.remove(&trial.id).unwrap_or_default();
         if result.status != Status::Ok {

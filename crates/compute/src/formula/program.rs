@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use super::{Graph, Node, Term};
+use super::{Formula, Graph, Node, Term};
 
 /// The nodes that some results need, in stages. A stage reuses what earlier ones computed.
 #[derive(Clone, Debug, Serialize)]
@@ -47,9 +47,25 @@ impl Program {
         program
     }
 
+    /// From formulas that are known to be right, over the variables that `names` lists with spaces.
+    pub fn of(texts: impl IntoIterator<Item = impl AsRef<str>>, names: &str) -> Self {
+        let mut graph = Graph::default();
+        let variable = |graph: &mut Graph, name: &str| {
+            graph.variable(names.split(' ').position(|known| known == name).expect("every name is listed"))
+        };
+        let formulas = texts.into_iter().map(|text| Formula::parse(text.as_ref()).expect("it is a formula"));
+        let results: Vec<Term> = formulas.map(|formula| formula.build(&mut graph, variable)).collect();
+        Self::new(&graph, &[&results])
+    }
+
     /// Evaluation needs a column of memory for each.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
+    }
+
+    /// The nodes of the first stage, which come first.
+    pub fn first_stage(&self) -> &[Node] {
+        &self.nodes[self.stages[0].nodes.clone()]
     }
 
     pub fn results(&self, stage: usize) -> &[Term] {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use physweep_records::{Column, Layout, Schema};
 
-use super::{FRAME, GRAVITY, NOISE, Penalty, Physics, Simulator, Task, TaskKind, metric};
+use super::{FRAME, GRAVITY, NOISE, Penalty, Physics, PhysicsFormulas, Simulator, Task, TaskKind, metric};
 use crate::Refusal;
+use crate::formula::Program;
 use crate::kernel::Block;
 use crate::rows::Matrix;
 use crate::seed::Stream;
@@ -132,6 +133,13 @@ impl Physics for ElasticImpact {
 
     fn operands_of_prior(&self, x: &[f64], operands: &mut [f64]) {
         operands.copy_from_slice(&BODIES.map(|column| x[column]));
+    }
+
+    fn formulas(&self) -> Option<PhysicsFormulas> {
+        let names = "va1 vb1 va2 vb2 ma mb distance a b m n";
+        let outputs = ["((m - n) * a + 2 * n * b) / (m + n)", "((n - m) * b + 2 * m * a) / (m + n)"];
+        let operands_of_prior = Program::of(["va1", "vb1", "ma", "mb"], names);
+        Some(PhysicsFormulas { operands_of_prior, outputs: Program::of(outputs, names) })
     }
 
     fn forward(&self, operands: &Block, _: &Block, _: &mut Block, outputs: &mut Block) {

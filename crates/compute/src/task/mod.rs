@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use physweep_records::{Column, Schema};
 
-pub use physics::{Calibration, Parameter, Penalty, Physics};
+pub use physics::{Calibration, Parameter, Penalty, Physics, PhysicsFormulas};
 
 use crate::Refusal;
 use crate::rows::{Inputs, Matrix, Rows};

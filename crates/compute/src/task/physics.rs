@@ -1,5 +1,6 @@
 //! The ways in which a task lends its physics to a learner. All work in physical units.
 
+use crate::formula::Program;
 use crate::kernel::Block;
 use crate::rows::Matrix;
 
@@ -33,6 +34,17 @@ pub trait Physics: Send + Sync {
         output_gradient: &Block,
         operand_gradient: &mut Block,
     );
+
+    /// The operation in a form that other programs can be given. ONNX export needs it.
+    fn formulas(&self) -> Option<PhysicsFormulas> {
+        None
+    }
+}
+
+/// The variables of both are the schema's columns, then the operands.
+pub struct PhysicsFormulas {
+    pub operands_of_prior: Program,
+    pub outputs: Program,
 }
 
 /// A cost for predictions that physics forbids.

@@ -4,7 +4,11 @@ use std::sync::Arc;
 
 use physweep_records::{Column, Layout, Schema};
 
-use super::{DRAG, FRAME, GRAVITY, NOISE, PaperSearch, Penalty, Physics, Simulator, Task, TaskKind, metric};
+use super::{
+    DRAG, FRAME, GRAVITY, NOISE, PaperSearch, Penalty, Physics, PhysicsFormulas, Simulator, Task, TaskKind,
+    metric,
+};
+use crate::formula::Program;
 use crate::kernel::Block;
 use crate::rows::Matrix;
 use crate::seed::Stream;
@@ -143,6 +147,21 @@ impl Physics for FreeFall {
             operands[2 * axis] = (a + b + c) / 3.0 - velocity * FRAME;
             operands[2 * axis + 1] = velocity;
         }
+    }
+
+    fn formulas(&self) -> Option<PhysicsFormulas> {
+        let (names, axes) = ("x1 x2 x3 y1 y2 y3 x0 vx y0 vy", ["x", "y"]);
+        let launch = (0..2).flat_map(|axis| {
+            let [a, b, c] = [0, 1, 2]
+                .map(|frame| format!("({}{} - {})", axes[axis], frame + 1, time_and_fall(axis, frame).1));
+            [format!("({a} + {b} + {c}) / 3 - ({c} - {a}) / 2"), format!("({c} - {a}) / (2 * {FRAME})")]
+        });
+        let path = predicted_frames()
+            .map(|(_, axis, time, fall)| format!("{0}0 + v{0} * {time} + {fall}", axes[axis]));
+        Some(PhysicsFormulas {
+            operands_of_prior: Program::of(launch, names),
+            outputs: Program::of(path, names),
+        })
     }
 
     fn forward(&self, operands: &Block, _: &Block, _: &mut Block, outputs: &mut Block) {

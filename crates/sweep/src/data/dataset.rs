@@ -135,7 +135,7 @@ impl Dataset {
             Parts::Split { pool, .. } => pool.select(&*self.task, &pool.rows),
             Parts::Separate { train, test } => {
                 let [first, second] = [train, test].map(|pool| pool.select(&*self.task, &pool.rows));
-                super::pool::join(first, second, train.contents.group_numbers.len() as u32)
+                first.followed_by(&second)
             }
         }
     }

@@ -7,6 +7,7 @@ mod loader;
 mod parts;
 mod pool;
 mod sections;
+pub mod starter;
 #[cfg(test)]
 mod tests;
 

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use physweep_compute::rows::{Inputs, Matrix, Rows};
+use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
 
-use super::file::{Fault, FileError, Table};
+use super::file::{FileError, Table};
 
-/// Rows whose prior is checked at a time.
-const CHUNK: usize = 4096;
+const HASHED_AT_ONCE: usize = 4096;
 
 pub(super) struct Contents {
     pub name: String,
@@ -33,21 +32,11 @@ impl Contents {
         let groups: Option<Vec<_>> =
             (!table.labels.is_empty()).then(|| (0..table.values.height()).map(group_of).collect());
         let mut hasher = blake3::Hasher::new();
-        for values in table.values.values().chunks(CHUNK) {
+        for values in table.values.values().chunks(HASHED_AT_ONCE) {
             hasher.update(&values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
         }
         hasher.update(&physweep_compute::method::encode(&groups));
         Self { name: name.into(), table, groups, group_numbers, hash: hasher.finalize() }
-    }
-
-    fn columns(&self, rows: &[u32], columns: std::ops::Range<usize>) -> Matrix {
-        let mut values = Vec::with_capacity(rows.len() * columns.len());
-        rows.iter().for_each(|&row| values.extend(&self.table.values.row(row as usize)[columns.clone()]));
-        Matrix::new(rows.len(), columns.len(), values)
-    }
-
-    fn inputs(&self, task: &dyn Task, rows: &[u32]) -> Inputs {
-        task.inputs(self.columns(rows, 0..task.schema().columns.len()))
     }
 }
 
@@ -60,28 +49,11 @@ pub(super) struct Pool {
 impl Pool {
     pub fn new(contents: Arc<Contents>, task: &dyn Task, drop_bad_rows: bool) -> Result<Self, FileError> {
         let table = &contents.table;
-        let all: Vec<u32> = (0..table.values.height() as u32).collect();
-        let mut rows = Vec::with_capacity(all.len());
-        for chunk in all.chunks(CHUNK) {
-            for (&row, prior) in chunk.iter().zip(contents.inputs(task, chunk).prior.rows()) {
-                let unlabelled = table.labels.iter().find(|labels| labels.text(row as usize).is_empty());
-                let checked = match unlabelled {
-                    Some(labels) => Err(table.bad_row(row as usize, &labels.name, "the cell is empty")),
-                    None => table.check_prior(row as usize, task.schema(), prior),
-                };
-                match checked {
-                    Ok(()) => rows.push(row),
-                    Err(_) if drop_bad_rows => {}
-                    Err(error) => return Err(error),
-                }
-            }
-        }
-        if rows.is_empty() {
-            return Err(FileError::new(
-                Fault::File,
-                "every row has an empty group, or a prior that is not finite",
-            ));
-        }
+        let has_group = |row| match table.labels.iter().find(|labels| labels.text(row).is_empty()) {
+            Some(labels) => Err(table.bad_row(row, &labels.name, "the cell is empty")),
+            None => Ok(()),
+        };
+        let rows = table.usable_rows(task, drop_bad_rows, has_group)?;
         Ok(Self { contents, rows })
     }
 
@@ -90,11 +62,10 @@ impl Pool {
     }
 
     pub fn select(&self, task: &dyn Task, rows: &[u32]) -> Rows {
-        let contents = &self.contents;
-        let y = contents.columns(rows, task.schema().columns.len()..contents.table.values.width());
-        let groups =
-            contents.groups.is_some().then(|| rows.iter().filter_map(|&row| self.group(row)).collect());
-        Rows { inputs: contents.inputs(task, rows), y, groups }
+        let Contents { table, groups, .. } = &*self.contents;
+        let y = table.select(rows, task.schema().columns.len()..table.values.width());
+        let groups = groups.is_some().then(|| rows.iter().filter_map(|&row| self.group(row)).collect());
+        Rows { inputs: table.inputs(task, rows), y, groups }
     }
 
     /// Of the file's values and groups. With the task, they settle which rows are usable.
@@ -104,25 +75,10 @@ impl Pool {
 
     pub fn note(&self) -> Option<String> {
         let Contents { name, table, .. } = &*self.contents;
-        let total = table.values.height() + table.dropped;
+        let total = table.rows_in_file();
         let dropped = total - self.rows.len();
         (dropped > 0).then(|| {
             format!("{dropped} of the {total} rows of {name} were dropped, for a bad cell or a prior that is not finite.")
         })
-    }
-}
-
-/// The rows of two files, of which the first has `groups` groups.
-pub(super) fn join(first: Rows, second: Rows, groups: u32) -> Rows {
-    let stack = |a: &Matrix, b: &Matrix| {
-        Matrix::new(a.height() + b.height(), a.width(), [a.values(), b.values()].concat())
-    };
-    let renumber =
-        |(a, b): (Vec<u32>, Vec<u32>)| a.into_iter().chain(b.iter().map(|group| group + groups)).collect();
-    let (a, b) = (&first.inputs, &second.inputs);
-    Rows {
-        inputs: Inputs { x: stack(&a.x, &b.x), prior: stack(&a.prior, &b.prior) },
-        y: stack(&first.y, &second.y),
-        groups: first.groups.zip(second.groups).map(renumber),
     }
 }

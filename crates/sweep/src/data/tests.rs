@@ -1,1 +1,147 @@
-//! Tests.
+//! From a sweep file's tables to each seed's rows.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use physweep_compute::Registry;
+use physweep_compute::rows::Rows;
+use toml::Spanned;
+
+use super::*;
+
+const SWEEP: &str = r#"
+[data]
+path = "a.csv"
+inputs = ["x"]
+outputs = "y"
+# more
+[prior]
+y = "a * x"
+[parameters]
+a = 2
+"#;
+
+/// An error is given with the text that it points at.
+fn load_level(sweep: &str, files: &[(&str, &str)], level: &Level) -> Result<Arc<Dataset>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let kind = Registry::default().task("collision").filter(|_| !sweep.contains("inputs"));
+    let loader = Loader::new(kind, toml::from_str(sweep).unwrap(), move |path| folder.path().join(path));
+    let loaded = loader.and_then(|loader| loader.unwrap().load(level));
+    loaded.map_err(|error| format!("{} @ {error}", &sweep[error.span.clone().unwrap()]))
+}
+
+fn load(sweep: &str, table: &str) -> Result<Arc<Dataset>, String> {
+    load_level(sweep, &[("a.csv", table)], &Level::default())
+}
+
+/// Its groups have from one to several rows.
+fn table() -> String {
+    let rows = (1..=100).map(|x: u32| format!("{x},{},batch {}\n", 3 * x, x.isqrt() + x % 3 * 20));
+    format!("x,y,batch\n{}", rows.collect::<String>())
+}
+
+fn xs(rows: &Rows) -> Vec<u32> {
+    rows.inputs.x.column(0).map(|x| x as u32).collect()
+}
+
+#[test]
+fn splits_are_disjoint_nested_and_keep_groups_together() {
+    let data = load(&SWEEP.replace("# more", "group = 'batch'"), &table()).unwrap();
+    assert_eq!(data.sizes(), (75, 25));
+    let mut different = HashSet::new();
+    for seed in 0..50 {
+        let (train, test) = (data.train(seed, 75), data.test(seed, 25));
+        assert_eq!(xs(&data.train(seed, 10)), xs(&train)[..10]);
+        assert_eq!([xs(&train), xs(&test)].concat().iter().collect::<HashSet<_>>().len(), 75 + test.len());
+        assert!(test.groups.iter().flatten().all(|group| !train.groups.as_ref().unwrap().contains(group)));
+        assert!(test.len() > 18 && Arc::ptr_eq(&test, &data.test(seed, 25)));
+        assert_eq!(
+            (train.inputs.prior.row(3)[0] / 2.0, train.y.row(3)[0] / 3.0),
+            (xs(&train)[3].into(), xs(&train)[3].into())
+        );
+        different.insert(xs(&test));
+    }
+    assert_eq!(different.len(), 50);
+    let refusal = data.check_sizes(76, 25).unwrap_err().0;
+    assert_eq!(
+        refusal,
+        "`train_size` is 76, but a.csv has 100 usable rows, of which the split leaves 75 to train on"
+    );
+}
+
+#[test]
+fn the_hash_follows_used_values_and_nothing_else() {
+    let hash = |sweep: &str, name, table: &str| {
+        load_level(&sweep.replace("a.csv", name), &[(name, table)], &Level::default()).unwrap().train_hash()
+    };
+    let original = hash(SWEEP, "a.csv", &table());
+    assert_eq!(original, hash(SWEEP, "moved.tsv", &table().replace(',', "\t").replace("batch", "lot")));
+    assert_ne!(original, hash(SWEEP, "a.csv", &table().replace("7,21", "7,21.0001")));
+    for (old, new) in [
+        ("a = 2", "a = 3"),
+        ("a * x", "a + x"),
+        ("# more", "group = 'batch'"),
+        ("# more", "test_fraction = 0.5"),
+        ("# more", "constraints = 'y > 0'"),
+    ] {
+        assert_ne!(original, hash(&SWEEP.replace(old, new), "a.csv", &table()), "{new}");
+    }
+}
+
+#[test]
+fn a_test_file_is_no_part_of_the_training_hash() {
+    let sweep = SWEEP.replace("path =", "test = 'b.csv'\ntrain =");
+    let with = |test| load_level(&sweep, &[("a.csv", &table()), ("b.csv", test)], &Level::default()).unwrap();
+    let (first, second) = (with("x,y\n1,2"), with("x,y\n1,3"));
+    assert!(first.train_hash() == second.train_hash() && first.test_hash() != second.test_hash());
+    assert_eq!((first.notes(99).len(), first.notes(100).len(), first.all_rows().len()), (0, 1, 101));
+    let files = [("a.csv", &*table()), ("b.csv", "x,y,batch\n1,2,batch 21")];
+    let straddling = load_level(&sweep.replace("# more", "group = 'batch'"), &files, &Level::default());
+    assert_eq!(straddling.err().unwrap(), "'b.csv' @ the group batch 21 is in both a.csv and b.csv");
+}
+
+#[test]
+fn a_level_changes_parameters_and_files() {
+    let level = Level {
+        files: vec![("path".into(), Spanned::new(0..0, "b.csv".into()))],
+        parameters: vec![("a".into(), Spanned::new(0..0, 5.0))],
+    };
+    let data = load_level(SWEEP, &[("b.csv", "x,y\n1,2\n2,4")], &level).unwrap();
+    assert_eq!(data.all_rows().inputs.prior.values(), [5.0, 10.0]);
+    assert_eq!(data.parameters(), [("a".to_string(), 5.0)]);
+}
+
+#[test]
+fn bad_rows_are_refused_or_dropped_and_counted() {
+    let sweep = SWEEP.replace("a * x", "a / (x - 5)").replace("# more", "group = 'batch'\n# more");
+    let message = load(&sweep, &table()).err().unwrap();
+    assert!(
+        message.contains("a.csv: line 6, column `y`: its prior is inf, not a finite number"),
+        "{message}"
+    );
+    let table = table().replace("\n7,21", "\n7,").replace("batch 21", "");
+    let data = load(&sweep.replace("# more", "drop_bad_rows = true"), &table).unwrap();
+    assert!(data.notes(1)[0].starts_with("3 of the 100 rows of a.csv were dropped"), "{:?}", data.notes(1));
+    assert_eq!(xs(&data.all_rows())[..6], [2, 3, 4, 6, 8, 9]);
+}
+
+#[test]
+fn mistakes_point_at_their_place_in_the_sweep_file() {
+    let cases = [
+        ("[\"x\"]", "['x', 'bach']", "'bach' @ a.csv: it has no column `bach` (the nearest is `batch`)"),
+        ("[\"x\"]", "['x', 'y']", "'y' @ `y` cannot be both an output and an input"),
+        ("[\"x\"]", "['x', 'Y']", "\"y\" @ a.csv: `Y` and `y` both mean its column `y`"),
+        ("a * x", "a * y", "\"a * y\" @ the prior uses the output `y`"),
+        ("a * x", "a * X", "\"a * X\" @ a.csv: it has no column `X`"),
+        ("y = \"", "z = \"", "z @ [prior] has `z`, which is not among `outputs`"),
+        ("a = 2", "a = { value = 2, max = 1 }", "a @ `a` is 2, which is outside its bounds"),
+        ("# more", "test_fraction = 25", "25 @ `test_fraction` must be above 0 and below 1"),
+        ("a.csv", "b.csv", "\"b.csv\" @ b.csv: it cannot be read"),
+        ("inputs = [\"x\"]", "", "@ [prior] is for task = \"table\""),
+    ];
+    for (old, new, expected) in cases {
+        let message = load(&SWEEP.replace(old, new), &table()).err().unwrap();
+        assert!(message.contains(expected), "{message}");
+    }
+}

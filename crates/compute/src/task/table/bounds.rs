@@ -1,6 +1,6 @@
 //! Maps what a network puts out, which is any number, into a parameter's bounds.
 
-use crate::formula::Binary::{Add, Divide, Max, Min, Multiply, Power, Subtract};
+use crate::formula::Binary::{Add, Divide, Less, Max, Min, Multiply, Power, Subtract};
 use crate::formula::{Graph, Term, Unary};
 use crate::task::Parameter;
 
@@ -42,7 +42,11 @@ fn squeezed(graph: &mut Graph, operand: Term, size: f64, below: f64, above: f64)
     let square = graph.with(Power, u, 2.0);
     let radicand = graph.with(Add, square, 1.0);
     let root = graph.unary(Unary::Sqrt, radicand);
-    let h = graph.binary(Add, u, root);
+    // Below zero the sum would cancel, so h comes from h(−u) = 1 / h(u).
+    let (one, magnitude) = (graph.constant(1.0), graph.unary(Unary::Abs, u));
+    let rising = graph.binary(Add, magnitude, root);
+    let (negative, falling) = (graph.with(Less, u, 0.0), graph.binary(Divide, one, rising));
+    let h = graph.choose(negative, falling, rising);
     let numerator = graph.with(Subtract, h, 1.0);
     let share = graph.with(Multiply, h, 1.0 / above);
     let denominator = graph.with(Add, share, 1.0 / below);

@@ -4,7 +4,7 @@ use super::definition::Checked;
 use super::{batch, bounds};
 use crate::formula::{Graph, Program, Term};
 use crate::kernel::Block;
-use crate::task::Physics;
+use crate::task::{Physics, PhysicsFormulas};
 
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
@@ -42,6 +42,11 @@ impl Physics for Operation {
 
     fn starts_at_zero(&self) -> bool {
         true
+    }
+
+    fn formulas(&self) -> Option<PhysicsFormulas> {
+        let operands_of_prior = Program::of(vec!["0"; self.operands()], "");
+        Some(PhysicsFormulas { operands_of_prior, outputs: self.0.clone() })
     }
 
     fn forward(&self, operands: &Block, x: &Block, scratch: &mut Block, outputs: &mut Block) {

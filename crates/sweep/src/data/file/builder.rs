@@ -137,7 +137,7 @@ impl Builder {
         let (unit, rows) = (self.header.unit, self.numbers.len());
         let message = match (self.numbers.last(), self.summary, self.first_dropped) {
             (None, _, None) => "it has no rows below its header".into(),
-            (None, _, Some(first)) => format!("every row is bad; the first is {}", first.message),
+            (None, _, Some(first)) => return Err(first.in_every_row()),
             (Some(last), Some(word), _) if self.summaries < rows.min(SUMMARIES.len()) => {
                 format!(
                     "{unit} {last} is headed {word:?}, so it seems to sum up the others; delete or rename it"

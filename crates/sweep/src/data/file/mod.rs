@@ -1,12 +1,15 @@
-//! Reads named columns from CSV, TSV, Parquet and Excel files, as people really save them.
+//! Tables in CSV, TSV, Parquet and Excel files: read as people really save them, and written.
 
 mod builder;
 mod header;
 mod number;
 mod parquet;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod workbook;
+mod write;
 
 use std::path::Path;
 
@@ -14,6 +17,8 @@ pub use header::Wanted;
 pub(super) use header::nearest;
 pub use number::Decimal;
 pub use table::{Labels, Table};
+pub(crate) use write::{Batch, numbers, write};
+pub use write::{Format, write_rows};
 
 use self::builder::Builder;
 use self::header::Header;
@@ -54,12 +59,16 @@ pub struct FileError {
 }
 
 impl FileError {
-    pub(super) fn new(fault: Fault, message: impl ToString) -> Self {
+    fn new(fault: Fault, message: impl ToString) -> Self {
         Self { fault, message: message.to_string() }
     }
 
     fn unreadable(cause: impl ToString) -> Self {
         Self::new(Fault::File, format!("it cannot be read: {}", cause.to_string()))
+    }
+
+    fn in_every_row(self) -> Self {
+        Self::new(Fault::File, format!("every row is bad, such as {}", self.message))
     }
 
     pub fn in_file(&self, name: impl std::fmt::Display) -> String {
@@ -129,11 +138,16 @@ fn open(path: &Path, request: &Request) -> Result<Box<dyn Source>, FileError> {
         )),
         _ => Ok(()),
     };
-    Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("parquet" | "pq") => Box::new(parquet::Parquet::open(file)?),
-        Some("xlsx" | "xlsm" | "xlsb" | "xls" | "ods") => {
+    Ok(match extension(path).as_str() {
+        "parquet" | "pq" => Box::new(parquet::Parquet::open(file)?),
+        "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => {
             Box::new(within(256).and_then(|()| workbook::Sheet::open(file, request))?)
         }
         _ => Box::new(within(8192).and_then(|()| text::Text::open(file, request))?),
     })
+}
+
+/// In lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

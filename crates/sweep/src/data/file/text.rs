@@ -10,6 +10,8 @@ use super::header::SEARCHED_ROWS;
 use super::{Builder, Cell, Fault, FileError, Header, Request, Row, Source};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
+/// A blank line that is put after every file. Only a quote that is never closed takes it into a cell.
+const ENDING: &str = "\n\u{2028}\n";
 const SEARCHED_BYTES: u64 = 1 << 20;
 
 pub(super) struct Text {
@@ -40,12 +42,11 @@ impl Text {
         });
         let (header, (delimiter, skipped)) =
             Header::best(candidates, request).ok_or_else(|| FileError::new(Fault::File, "it is empty"))?;
-        // With a last line feed, every record ends in one.
         Ok(Self {
             header,
             delimiter,
             skipped,
-            contents: Box::new(Cursor::new(head).chain(rest).chain(&b"\n"[..])),
+            contents: Box::new(Cursor::new(head).chain(rest).chain(ENDING.as_bytes())),
         })
     }
 }
@@ -61,8 +62,9 @@ impl Source for Text {
         while !builder.has_enough() && reader.read_record(&mut record).map_err(FileError::unreadable)? {
             count += 1;
             let breaks = record.as_slice().bytes().filter(|&byte| byte == b'\n').count();
-            let number = reader.position().line() as usize - breaks - usize::from(!reader.is_done());
-            if breaks > 0 && reader.is_done() {
+            let unclosed = record.as_slice().ends_with(ENDING);
+            let number = reader.position().line() as usize - breaks - usize::from(!unclosed);
+            if unclosed {
                 return Err(FileError::new(
                     Fault::File,
                     format!("line {number} opens a quote that is never closed"),

@@ -1,0 +1,110 @@
+//! Applies a model to a table, whose columns are matched by name.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use arrow::array::{ArrayRef, Float64Array, StringArray};
+use physweep_compute::Layout;
+use physweep_compute::task::metric::class_of;
+
+use super::Trained;
+use crate::Error;
+use crate::data::file::{
+    self, Batch, Decimal, Fault, FileError, Format, Labels, Request, Table, Wanted, numbers,
+};
+
+const PREDICTED: &str = "predicted_";
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Further columns to copy.
+    pub keep: Vec<String>,
+    /// The share of targets that intervals should hold, where the model has any.
+    pub interval: f64,
+    pub sheet: Option<String>,
+    pub decimal: Option<Decimal>,
+    pub drop_bad_rows: bool,
+}
+
+/// A table that has been read and checked, so that writing can fail only for want of room.
+pub struct Prediction<'a> {
+    trained: &'a Trained,
+    interval: f64,
+    table: Table,
+    rows: Vec<u32>,
+}
+
+impl<'a> Prediction<'a> {
+    pub fn new(trained: &'a Trained, path: &Path, options: Options) -> Result<Self, Error> {
+        let Options { keep, interval, sheet, decimal, drop_bad_rows } = options;
+        let schema = trained.task.schema();
+        let further = keep.iter().filter(|&name| !schema.columns.iter().any(|column| column.name == *name));
+        let labels = further.map(|name| Wanted::named(name)).collect();
+        let request = Request { numbers: Wanted::columns(schema), labels, sheet, decimal, drop_bad_rows };
+        let explain = |error: FileError| {
+            let remedy = match error.fault {
+                Fault::Row => ". To leave such rows out, pass --drop-bad-rows",
+                Fault::Decimal => ". Pass --decimal . or --decimal ,",
+                Fault::Sheet => ". Name one with --sheet",
+                Fault::File | Fault::Column(_) => "",
+            };
+            Error::Input(format!("{}{remedy}", error.in_file(path.display())))
+        };
+        let table = file::read(path, &request).map_err(explain)?;
+        let rows = table.usable_rows(&*trained.task, drop_bad_rows, |_| Ok(())).map_err(explain)?;
+        Ok(Self { trained, interval, table, rows })
+    }
+
+    /// Whether a file is a table of predictions.
+    pub fn is_at(path: &Path) -> bool {
+        file::preview(path, None, 1)
+            .is_ok_and(|table| table.labels.iter().any(|column| column.name.starts_with(PREDICTED)))
+    }
+
+    pub fn dropped(&self) -> usize {
+        self.table.rows_in_file() - self.rows.len()
+    }
+
+    /// Gives the number of rows in which a prediction is not finite, and so is left empty.
+    pub fn write(&self, out: &mut (dyn Write + Send), format: Format) -> io::Result<usize> {
+        let (task, model) = (&*self.trained.task, &*self.trained.model);
+        let (schema, unpredicted) = (task.schema(), AtomicUsize::new(0));
+        let as_numbers: Vec<bool> = self.table.labels.iter().map(Labels::loses_nothing_as_numbers).collect();
+        file::write(out, format, self.rows.len(), |range| {
+            let rows = &self.rows[range];
+            let inputs = self.table.inputs(task, rows);
+            let predicted = model.predict(task, &inputs);
+            let is_finite = |row: &[f64]| row.iter().all(|value| value.is_finite());
+            unpredicted.fetch_add(predicted.rows().filter(|row| !is_finite(row)).count(), Ordering::Relaxed);
+
+            let kept = self.table.labels.iter().zip(&as_numbers);
+            let mut batch: Batch =
+                kept.map(|(labels, &numeric)| (labels.name.clone(), copy(labels, rows, numeric))).collect();
+            batch.extend(numbers("", &schema.columns, &inputs.x));
+            batch.extend(numbers("prior_", &schema.outputs, &inputs.prior));
+            batch.extend(numbers(PREDICTED, &schema.outputs, &predicted));
+            if schema.layout == Layout::Classes {
+                let class =
+                    |scores| if is_finite(scores) { &*schema.outputs[class_of(scores)].name } else { "" };
+                let classes = StringArray::from_iter_values(predicted.rows().map(class));
+                batch.push((format!("{PREDICTED}class"), Arc::new(classes)));
+            } else if let Some([lower, upper]) = model.intervals(task, &inputs, self.interval) {
+                batch.extend(numbers("lower_", &schema.outputs, &lower));
+                batch.extend(numbers("upper_", &schema.outputs, &upper));
+            }
+            batch
+        })?;
+        Ok(unpredicted.into_inner())
+    }
+}
+
+fn copy(labels: &Labels, rows: &[u32], as_numbers: bool) -> ArrayRef {
+    let texts = rows.iter().map(|&row| labels.text(row as usize));
+    if as_numbers {
+        Arc::new(texts.map(|text| text.parse().ok()).collect::<Float64Array>())
+    } else {
+        Arc::new(StringArray::from_iter_values(texts))
+    }
+}
