@@ -5,9 +5,11 @@
 
 pub mod formula;
 pub mod kernel;
+mod linalg;
 pub mod method;
 pub mod net;
 pub mod preprocess;
+mod process;
 mod registry;
 pub mod rows;
 pub mod seed;

@@ -56,6 +56,15 @@ impl Matrix {
         self.rows().map(move |row| row[column])
     }
 
+    /// A copy of consecutive rows.
+    pub fn slice(&self, rows: std::ops::Range<usize>) -> Self {
+        Self::new(
+            rows.len(),
+            self.width,
+            self.values[rows.start * self.width..rows.end * self.width].to_vec(),
+        )
+    }
+
     /// A copy of the given rows, in the given order.
     pub fn select(&self, rows: &[usize]) -> Self {
         Self::new(rows.len(), self.width, rows.iter().flat_map(|&row| self.row(row)).copied().collect())
@@ -88,6 +97,13 @@ pub struct Rows {
 impl Rows {
     pub fn len(&self) -> usize {
         self.y.height()
+    }
+
+    /// `y` less the prior.
+    pub fn errors(&self) -> Matrix {
+        Matrix::from_fn(self.len(), self.y.width(), |row, at| {
+            self.y.row(row)[at] - self.inputs.prior.row(row)[at]
+        })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,7 +1,9 @@
 //! Methods: the ways to turn training rows into a model.
 
+mod blend;
 pub mod calibrated;
 mod interface;
+mod linear;
 pub(crate) mod neural;
 mod prior;
 
@@ -24,4 +26,7 @@ pub(crate) const BUILT_IN: &[&Method] = &[
     &neural::manual::GRAPH,
     &neural::classifier::PHYSICS_FEATURE,
     &neural::classifier::RAW_MLP,
+    &linear::METHOD,
+    &blend::GP,
+    &blend::AUTO,
 ];

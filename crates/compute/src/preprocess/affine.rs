@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::linalg::{add_scaled, dot};
 use crate::rows::Matrix;
 
 /// A spread this small, beside the size of the numbers that it came from, is rounding error.
@@ -95,23 +96,6 @@ impl Affine {
             }
         }
         mapped
-    }
-}
-
-/// Four running sums, so that the compiler may use vectors without changing the order.
-fn dot(left: &[f64], right: &[f64]) -> f64 {
-    let ((left, left_tail), (right, right_tail)) = (left.as_chunks::<4>(), right.as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (left, right) in left.iter().zip(right) {
-        sums = std::array::from_fn(|lane| sums[lane] + left[lane] * right[lane]);
-    }
-    let tail: f64 = left_tail.iter().zip(right_tail).map(|(left, right)| left * right).sum();
-    (sums[0] + sums[2]) + (sums[1] + sums[3]) + tail
-}
-
-fn add_scaled(sum: &mut [f64], scale: f64, values: &[f64]) {
-    for (sum, value) in sum.iter_mut().zip(values) {
-        *sum += scale * value;
     }
 }
 

@@ -3,6 +3,8 @@
 mod affine;
 mod folds;
 
+use std::ops::Range;
+
 pub use affine::Affine;
 pub use folds::{Fold, folds, groups};
 
@@ -11,13 +13,19 @@ use crate::task::Task;
 
 /// The columns of `x` that a learner may see.
 pub fn visible(task: &dyn Task, inputs: &Inputs) -> Matrix {
-    Matrix::from_fn(inputs.x.height(), task.schema().inputs, |row, column| inputs.x.row(row)[column])
+    with_priors(task, inputs, 0..0)
 }
 
-/// The columns of `x` that a learner may see, then the prior.
+/// Those, then the prior.
 pub fn with_prior(task: &dyn Task, inputs: &Inputs) -> Matrix {
+    with_priors(task, inputs, 0..inputs.prior.width())
+}
+
+/// Those, then the prior of some outputs.
+pub fn with_priors(task: &dyn Task, inputs: &Inputs, outputs: Range<usize>) -> Matrix {
     let seen = task.schema().inputs;
-    Matrix::from_fn(inputs.x.height(), seen + inputs.prior.width(), |row, column| {
-        if column < seen { inputs.x.row(row)[column] } else { inputs.prior.row(row)[column - seen] }
+    Matrix::from_fn(inputs.x.height(), seen + outputs.len(), |row, column| match column.checked_sub(seen) {
+        None => inputs.x.row(row)[column],
+        Some(at) => inputs.prior.row(row)[outputs.start + at],
     })
 }

@@ -1,0 +1,16 @@
+//! Dense linear algebra in double precision.
+//!
+//! Sums have a fixed order and no multiply-add is fused, so all vector levels give the same bits.
+
+mod cholesky;
+mod minimise;
+mod panel;
+mod strips;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+pub use cholesky::Cholesky;
+pub use minimise::minimise;
+pub use panel::{LANES, Lanes, Panel};
+pub use vector::{add_scaled, dot, highest, mean, mean_square, quantile};

@@ -1,0 +1,158 @@
+//! Frames: the coordinates in which the prior's errors are learnt.
+//!
+//! A prior is often right in form, but off by a factor or fed slightly wrong inputs. That factor,
+//! or the shift of those inputs, is then a much simpler function than the error itself.
+
+use serde::{Deserialize, Serialize};
+
+use crate::linalg::{Cholesky, Panel, add_scaled, dot, mean_square, quantile};
+use crate::rows::{Inputs, Matrix};
+use crate::task::Task;
+
+/// With more outputs or inputs there are too many sets of shifts to try.
+const MOST_OUTPUTS: usize = 3;
+const MOST_INPUTS: usize = 12;
+const MOST_FRAMES: usize = 8;
+/// A frame whose volume varies by more than this logarithm is too near singular on some row.
+const MOST_UNEVEN: f64 = 9.0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Frame {
+    /// The errors as they are.
+    Plain,
+    /// The errors over the prior.
+    Relative,
+    /// The errors are the prior's Jacobian times the shifts of as many inputs as there are outputs.
+    Shifted(Vec<Shift>),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Shift {
+    pub column: usize,
+    /// The step of the finite difference.
+    step: f64,
+}
+
+impl Frame {
+    /// The frames other than the plain one that suit these rows, the most even first.
+    pub fn candidates(task: &dyn Task, inputs: &Inputs) -> Vec<Self> {
+        let outputs = inputs.prior.width();
+        if outputs > MOST_OUTPUTS {
+            return Vec::new();
+        }
+        let shifts = Shift::all(task, &inputs.x);
+        let mut sets: Vec<Vec<Shift>> = vec![Vec::new()];
+        for _ in 0..outputs {
+            let longer = sets.iter().flat_map(|set| {
+                let later =
+                    shifts.iter().filter(|shift| set.last().is_none_or(|last| last.column < shift.column));
+                later.map(|&shift| [&set[..], &[shift]].concat())
+            });
+            sets = longer.collect();
+        }
+        let frames = [Self::Relative].into_iter().chain(sets.into_iter().map(Self::Shifted));
+        let mut rated: Vec<(f64, Self)> =
+            frames.filter_map(|frame| Some((frame.unevenness(task, inputs)?, frame))).collect();
+        rated.sort_by(|a, b| a.0.total_cmp(&b.0));
+        rated.into_iter().take(MOST_FRAMES).map(|(_, frame)| frame).collect()
+    }
+
+    /// `None` if the frame is singular anywhere between the rows, or nearly so on one of them.
+    pub fn unevenness(&self, task: &dyn Task, inputs: &Inputs) -> Option<f64> {
+        let rows = 0..inputs.x.height();
+        let mut volumes: Vec<f64> = rows.map(|row| determinant(&self.axes(task, inputs, row))).collect();
+        if !volumes.iter().all(|volume| volume.is_finite()) {
+            return None;
+        }
+        let ratio = quantile(&mut volumes, 1.0) / quantile(&mut volumes, 0.0);
+        Some(libm::log(ratio).abs()).filter(|&unevenness| unevenness < MOST_UNEVEN)
+    }
+
+    /// What a unit of each coordinate adds to the outputs of a row.
+    fn axes(&self, task: &dyn Task, inputs: &Inputs, row: usize) -> Vec<Vec<f64>> {
+        let prior = inputs.prior.row(row);
+        let along = |at: usize, length| {
+            (0..prior.len()).map(|output| if output == at { length } else { 0.0 }).collect()
+        };
+        match self {
+            Self::Plain => (0..prior.len()).map(|at| along(at, 1.0)).collect(),
+            Self::Relative => (0..prior.len()).map(|at| along(at, prior[at])).collect(),
+            Self::Shifted(shifts) => {
+                shifts.iter().map(|shift| shift.slopes(task, inputs.x.row(row))).collect()
+            }
+        }
+    }
+
+    /// Errors in this frame, and the nats that the change of variables adds to a loss.
+    pub fn enter(&self, task: &dyn Task, inputs: &Inputs, mut errors: Matrix) -> Option<(Matrix, f64)> {
+        let mut volume = 0.0;
+        for row in (0..errors.height()).filter(|_| !matches!(self, Self::Plain)) {
+            let axes = self.axes(task, inputs, row);
+            let factor =
+                Cholesky::new(Panel::from_fn(axes.len(), axes.len(), |a, b| dot(&axes[a], &axes[b])))?;
+            let moments: Vec<f64> = axes.iter().map(|axis| dot(axis, errors.row(row))).collect();
+            errors.row_mut(row).copy_from_slice(&factor.solve(&moments));
+            volume += 0.5 * factor.log_determinant();
+        }
+        Some((errors, volume))
+    }
+
+    /// Errors in this frame, back in the outputs' units.
+    pub fn leave(&self, task: &dyn Task, inputs: &Inputs, errors: Matrix) -> Matrix {
+        self.combine(task, inputs, errors, |length| length)
+    }
+
+    /// The same for the variances of independent errors.
+    pub fn leave_variances(&self, task: &dyn Task, inputs: &Inputs, variances: Matrix) -> Matrix {
+        self.combine(task, inputs, variances, |length| length * length)
+    }
+
+    fn combine(
+        &self,
+        task: &dyn Task,
+        inputs: &Inputs,
+        mut values: Matrix,
+        weight: fn(f64) -> f64,
+    ) -> Matrix {
+        for row in (0..values.height()).filter(|_| !matches!(self, Self::Plain)) {
+            let mut sum = vec![0.0; values.width()];
+            for (mut axis, &amount) in self.axes(task, inputs, row).into_iter().zip(values.row(row)) {
+                axis.iter_mut().for_each(|length| *length = weight(*length));
+                add_scaled(&mut sum, amount, &axis);
+            }
+            values.row_mut(row).copy_from_slice(&sum);
+        }
+        values
+    }
+}
+
+impl Shift {
+    /// One for each input that the prior reads.
+    fn all(task: &dyn Task, x: &Matrix) -> Vec<Self> {
+        let size = |column| mean_square(&x.column(column).collect::<Vec<_>>()).sqrt();
+        let shifts = (0..task.schema().inputs).map(|column| Self { column, step: 1e-5 * size(column) });
+        let is_read =
+            |shift: &Self| x.rows().any(|row| shift.slopes(task, row).iter().any(|&slope| slope != 0.0));
+        shifts.filter(is_read).take(MOST_INPUTS).collect()
+    }
+
+    /// The prior's derivatives by this input; 0 where it has none.
+    fn slopes(self, task: &dyn Task, x: &[f64]) -> Vec<f64> {
+        let mut moved = x.to_vec();
+        let [above, below] = [self.step, -self.step].map(|step| {
+            let mut prior = vec![0.0; task.schema().outputs.len()];
+            moved[self.column] = x[self.column] + step;
+            task.prior(&moved, &mut prior);
+            prior
+        });
+        let slopes = above.iter().zip(below).map(|(above, below)| (above - below) / (2.0 * self.step));
+        slopes.map(|slope| if slope.is_finite() { slope } else { 0.0 }).collect()
+    }
+}
+
+/// By Laplace's expansion, which suits the few rows that it has here.
+fn determinant(rows: &[Vec<f64>]) -> f64 {
+    let Some((first, rest)) = rows.split_first() else { return 1.0 };
+    let minor = |at: usize| rest.iter().map(|row| [&row[..at], &row[at + 1..]].concat()).collect::<Vec<_>>();
+    (0..first.len()).rev().fold(0.0, |later, at| first[at] * determinant(&minor(at)) - later)
+}

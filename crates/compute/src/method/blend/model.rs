@@ -1,0 +1,81 @@
+//! The fitted blend: its baseline, plus the errors that its parts predict.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::baseline::Baseline;
+use super::frame::Frame;
+use super::interval::Scores;
+use super::part::Part;
+use crate::method::{Model, encode};
+use crate::rows::{Inputs, Matrix};
+use crate::task::Task;
+
+#[derive(Serialize, Deserialize)]
+pub struct Blend {
+    pub baseline: Baseline,
+    pub frame: Frame,
+    pub parts: Vec<Part>,
+    /// For each output. Classes have none.
+    pub scores: Vec<Scores>,
+}
+
+impl Blend {
+    /// The variances that each part's doubts stand for, in the outputs' units.
+    pub fn variances(&self, task: &dyn Task, inputs: &Inputs, doubts: &[impl AsRef<[f64]>]) -> Matrix {
+        let mut variances = Matrix::zeros(inputs.prior.height(), inputs.prior.width());
+        for (part, doubts) in self.parts.iter().zip(doubts) {
+            for (row, doubt) in doubts.as_ref().iter().enumerate() {
+                for member in &part.family.members {
+                    variances.row_mut(row)[member.output] = doubt * member.scale * member.scale;
+                }
+            }
+        }
+        self.frame.leave_variances(task, inputs, variances)
+    }
+}
+
+impl Model for Blend {
+    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
+        let inputs = self.baseline.apply(task, Cow::Borrowed(inputs));
+        let (height, width) = (inputs.prior.height(), inputs.prior.width());
+        let mut errors = Matrix::zeros(height, width);
+        for part in &self.parts {
+            let targets = part.predict(&part.family.columns(task, &inputs));
+            for (member, targets) in part.family.members.iter().zip(targets.rows()) {
+                for (row, target) in targets.iter().enumerate() {
+                    errors.row_mut(row)[member.output] = member.centre + member.scale * target;
+                }
+            }
+        }
+        let errors = self.frame.leave(task, &inputs, errors);
+        Matrix::from_fn(height, width, |row, at| inputs.prior.row(row)[at] + errors.row(row)[at])
+    }
+
+    fn intervals(&self, task: &dyn Task, inputs: &Inputs, share: f64) -> Option<[Matrix; 2]> {
+        if self.scores.is_empty() {
+            return None;
+        }
+        let predicted = self.predict(task, inputs);
+        let inputs = self.baseline.apply(task, Cow::Borrowed(inputs));
+        let doubts = self.parts.iter().map(|part| part.doubts(&part.family.columns(task, &inputs)));
+        let variances = self.variances(task, &inputs, &doubts.collect::<Vec<_>>());
+        let reaches: Vec<f64> = self.scores.iter().map(|scores| scores.reach(share)).collect();
+        Some([-1.0, 1.0].map(|side| {
+            Matrix::from_fn(predicted.height(), predicted.width(), |row, at| {
+                predicted.row(row)[at] + side * reaches[at] * variances.row(row)[at].sqrt()
+            })
+        }))
+    }
+
+    fn parameter_count(&self) -> u64 {
+        let processes = self.parts.iter().flat_map(|part| &part.processes);
+        (processes.map(|(_, process)| process.parameter_count()).sum::<usize>()
+            + self.baseline.parameter_count()) as u64
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(self)
+    }
+}

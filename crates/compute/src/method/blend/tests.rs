@@ -1,0 +1,174 @@
+//! `linear`, `gp` and `auto`, from rows to predictions.
+
+use crate::Registry;
+use crate::method::{Fit, Unobserved};
+use crate::rows::{Matrix, Rows};
+use crate::seed::Stream;
+use crate::setting::{Settings, Values};
+use crate::task::table::{Definition, Table};
+use crate::task::{Parameter, Task};
+use crate::testing::{job, simulated, task};
+
+const METHODS: [&str; 3] = ["linear", "gp", "auto"];
+
+fn fit(method: &str, task: &dyn Task, rows: &Rows) -> Fit {
+    let configure = Registry::default().method(method).unwrap().learner;
+    configure(&mut Settings::new(&Values::new()), task)
+        .unwrap()
+        .fit(job(task, rows), &mut Unobserved)
+        .unwrap()
+}
+
+fn error(fit: &Fit, task: &dyn Task, test: &Rows) -> f64 {
+    task.error(&fit.model.predict(task, &test.inputs), &test.y)
+}
+
+fn coverage(fit: &Fit, task: &dyn Task, test: &Rows) -> f64 {
+    let [low, high] = fit.model.intervals(task, &test.inputs, 0.9).unwrap();
+    let ends = low.values().iter().zip(high.values());
+    ends.zip(test.y.values()).filter(|((low, high), y)| low <= y && y <= high).count() as f64
+        / low.values().len() as f64
+}
+
+/// The inputs are `x0`, `x1`, …; a prior that has a `k` starts it at 1.
+fn table(inputs: usize, prior: &str) -> Table {
+    let parameter = Parameter { name: "k".into(), value: 1.0, min: None, max: None };
+    let definition = Definition {
+        inputs: (0..inputs).map(|at| format!("x{at}")).collect(),
+        outputs: vec!["y".into()],
+        priors: vec![prior.into()],
+        parameters: prior.contains('k').then_some(parameter).into_iter().collect(),
+        constraints: Vec::new(),
+    };
+    Table::new(definition).unwrap()
+}
+
+/// Inputs between 1 and 2. `law` may change them, and is handed a standard normal draw.
+fn draw(task: &dyn Task, count: usize, seed: u64, law: impl Fn(&mut [f64], f64) -> f64) -> Rows {
+    let mut stream = Stream::new(seed, "test", 0);
+    let mut x = Matrix::from_fn(count, task.schema().inputs, |_, _| stream.uniform(1.0, 2.0));
+    let y = Matrix::from_fn(count, 1, |row, _| law(x.row_mut(row), stream.normal(0.0, 1.0)));
+    Rows { inputs: task.inputs(x), y, groups: None }
+}
+
+#[test]
+fn each_method_beats_the_prior_by_its_margin_from_32_rows() {
+    for (name, margins) in [("tossing", [5.0, 10.0, 50.0]), ("collision", [4.0, 6.0, 20.0])] {
+        let (task, train, test) = (task(name), simulated(name, 1000, 32), simulated(name, 1001, 256));
+        for (method, margin) in METHODS.into_iter().zip(margins) {
+            let gain =
+                task.error(&test.inputs.prior, &test.y) / error(&fit(method, &*task, &train), &*task, &test);
+            assert!(gain > margin, "{method} on {name}: {gain}");
+        }
+    }
+}
+
+#[test]
+fn a_saved_model_predicts_the_same_bits_for_a_row_alone() {
+    let (task, train, test) =
+        (task("collision"), simulated("collision", 1000, 16), simulated("collision", 1001, 99));
+    for method in METHODS {
+        let model = fit(method, &*task, &train).model;
+        let loaded = (Registry::default().method(method).unwrap().load)(&model.save()).unwrap();
+        let row = test.inputs.select(&[70]);
+        assert_eq!(loaded.predict(&*task, &row), model.predict(&*task, &test.inputs).select(&[70]));
+        let together =
+            model.intervals(&*task, &test.inputs, 0.9).map(|ends| ends.map(|end| end.select(&[70])));
+        assert_eq!(loaded.intervals(&*task, &row, 0.9), together);
+    }
+}
+
+#[test]
+fn noise_leaves_the_prediction_near_the_prior() {
+    let task = table(6, "x0 + x1");
+    let exact = draw(&task, 200, 99, |x, _| x[0] + x[1]);
+    let stray =
+        |seed| error(&fit("auto", &task, &draw(&task, 32, seed, |x, e| x[0] + x[1] + e)), &task, &exact);
+    let squares: f64 = (0..8).map(stray).map(|stray| stray * stray).sum();
+    assert!(squares / 8.0 < 0.1, "{squares}");
+}
+
+#[test]
+fn auto_calibrates_the_prior_and_says_so() {
+    let task = table(2, "exp(k * x0)");
+    let fit = fit("auto", &task, &draw(&task, 24, 0, |x, e| libm::exp(2.5 * x[0]) + 0.1 * e));
+    assert!(fit.choice.unwrap().starts_with("calibrated prior; y"));
+    assert!((fit.fitted[0].1 - 2.5).abs() < 0.01);
+}
+
+#[test]
+fn auto_learns_a_factor_on_the_prior_as_a_factor() {
+    let task = table(3, "exp(5 * x0) + exp(5 * x1)");
+    let law = |x: &mut [f64], e| (libm::exp(5.0 * x[0]) + libm::exp(5.0 * x[1])) * (x[2] + 0.01 * e);
+    let choice = fit("auto", &task, &draw(&task, 32, 0, law)).choice.unwrap();
+    assert!(choice.starts_with("y over its prior"), "{choice}");
+}
+
+#[test]
+fn intervals_hold_new_groups_though_replicates_agree_closely() {
+    let task = table(3, "x0");
+    let law = |x: &mut [f64], e| x[1] * x[2] + 0.3 * e;
+    let test = draw(&task, 500, 99, law);
+    for method in ["gp", "auto"] {
+        let of_seed = |seed| {
+            let groups: Vec<usize> = (0..60).map(|row| row % 20).collect();
+            let mut train = draw(&task, 20, seed, law).select(&groups);
+            (0..60).for_each(|row| train.y.row_mut(row)[0] += 1e-4 * row as f64);
+            train.groups = Some(groups.into_iter().map(|group| group as u32).collect());
+            coverage(&fit(method, &task, &train), &task, &test)
+        };
+        let mean = (0..6).map(of_seed).sum::<f64>() / 6.0;
+        assert!((0.82..0.97).contains(&mean), "{method}: {mean}");
+    }
+}
+
+#[test]
+fn many_rows_reach_the_noise_with_true_intervals() {
+    let task = table(2, "x0");
+    let law = |x: &mut [f64], e| libm::sin(6.0 * x[0] * x[1]) + 0.1 * e;
+    let test = draw(&task, 2000, 1, law);
+    for count in [600, 2100] {
+        let fit = fit("gp", &task, &draw(&task, count, 0, law));
+        assert!(error(&fit, &task, &test) < 0.11);
+        assert!((0.85..0.95).contains(&coverage(&fit, &task, &test)));
+    }
+}
+
+#[test]
+fn awkward_tables_give_finite_predictions_and_intervals() {
+    type Law = fn(&mut [f64], f64) -> f64;
+    let cases: [(&str, usize, usize, Law); 7] = [
+        ("an exact prior", 2, 12, |x, _| x[0]),
+        ("a constant error", 2, 12, |x, _| x[0] + 3.0),
+        ("constant columns", 2, 12, |x, e| (x.fill(1.0), e).1),
+        ("dependent columns", 4, 12, |x, _| ((x[1], x[2]) = (x[0], x[0] - 2.0 * x[3]), x[3]).1),
+        ("more columns than rows", 40, 10, |x, _| x[1] - x[2]),
+        ("the fewest rows", 1, 4, |x, e| x[0] + e),
+        ("extreme units", 3, 12, |x, _| ((x[1], x[2]) = (1e30 * x[1], 1e-30 * x[2]), x[1]).1),
+    ];
+    for (case, inputs, count, law) in cases {
+        let task = table(inputs, "x0");
+        let (mut train, test) = (draw(&task, count, 0, law), draw(&task, 50, 1, law));
+        for (groups, method) in
+            [1, 2, count].into_iter().flat_map(|groups| METHODS.map(|method| (groups, method)))
+        {
+            train.groups = Some((0..count).map(|row| (row % groups) as u32).collect());
+            let fit = fit(method, &task, &train);
+            let (own, of_prior) = (error(&fit, &task, &test), task.error(&test.inputs.prior, &test.y));
+            assert!(
+                own <= 3.0 * of_prior,
+                "{method} with {case} in {groups} groups: {own} against {of_prior}"
+            );
+            let ends = fit.model.intervals(&task, &test.inputs, 0.99).into_iter().flatten();
+            assert!(ends.flat_map(|end| end.values().to_vec()).all(f64::is_finite), "{method} with {case}");
+        }
+    }
+}
+
+#[test]
+fn classes_are_predicted_without_intervals() {
+    let (task, test) = (task("projectile"), simulated("projectile", 1001, 100));
+    let fit = fit("auto", &*task, &simulated("projectile", 1000, 32));
+    assert_eq!(error(&fit, &*task, &test), 0.0);
+    assert!(fit.model.intervals(&*task, &test.inputs, 0.9).is_none());
+}

@@ -1,0 +1,156 @@
+//! Ridge regression of the prior's errors, with its preprocessing and penalties cross-validated.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode};
+use crate::Refusal;
+use crate::linalg::{Cholesky, Panel, add_scaled, dot};
+use crate::preprocess::{Affine, folds, with_prior};
+use crate::rows::{Inputs, Matrix};
+use crate::task::Task;
+
+pub static METHOD: Method = Method {
+    name: "linear",
+    version: 1,
+    help: "Ridge regression of the prior's errors on the inputs and the prior",
+    settings: &[],
+    search: None,
+    learner: |_, _| Ok(Box::new(Regression)),
+    load: decode::<Linear>,
+};
+
+const FOLDS: usize = 8;
+/// The strongest comes first, and so wins where cross-validation cannot tell.
+const PENALTIES: [f64; 14] = [1e6, 1e4, 1e3, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 1e-2, 1e-4, 1e-7];
+const CHUNK: usize = 256;
+
+struct Regression;
+
+impl Learner for Regression {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+        let (rows, width) = (rows as f64, (task.schema().inputs + 2 * task.schema().outputs.len()) as f64);
+        let solves = (2 * FOLDS * PENALTIES.len()) as f64 * width * width * (5.0 + 0.015 * width);
+        let bytes = 8.0 * width * (2.0 * rows + (FOLDS + 3) as f64 * width);
+        Ok(Cost { nanoseconds: rows * width * (30.0 + 0.5 * width) + solves, bytes })
+    }
+
+    fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, Refusal> {
+        let (columns, errors) = (with_prior(job.task, &job.train.inputs), job.train.errors());
+        let folds = folds(job.train, FOLDS, job.seed);
+        let maps =
+            [("standardised", Affine::standardising(&columns)), ("whitened", Affine::whitening(&columns))];
+        let fits = maps.into_iter().filter_map(|(name, map)| {
+            let moments = folds.iter().map(|fold| Moments::new(&map, &columns, &errors, &fold.held_out));
+            let (loss, coefficients) = validate(&moments.collect::<Vec<_>>())?;
+            Some((loss, name, Linear { map, coefficients }))
+        });
+        let best = fits.min_by(|a, b| a.0.total_cmp(&b.0));
+        let (_, name, model) =
+            best.ok_or_else(|| Refusal::new("the training rows are too large to square"))?;
+        Ok(Fit { choice: Some(name.into()), ..Fit::of(model) })
+    }
+}
+
+/// The sum of the logarithms of the outputs' held-out squares, and a row of coefficients for each
+/// output at its best penalty.
+fn validate(folds: &[Moments]) -> Option<(f64, Matrix)> {
+    let outputs = folds[0].outputs();
+    let mut squares = Matrix::zeros(outputs, PENALTIES.len());
+    for (fold, held_out) in folds.iter().enumerate() {
+        let kept = Moments::total(folds, Some(fold));
+        for (at, &penalty) in PENALTIES.iter().enumerate() {
+            let factor = kept.factor(penalty)?;
+            for output in 0..outputs {
+                squares.row_mut(output)[at] += held_out.squares(output, &kept.solve(&factor, output));
+            }
+        }
+    }
+    let (all, mut loss, mut coefficients) = (Moments::total(folds, None), 0.0, Vec::new());
+    for (output, squares) in squares.rows().enumerate() {
+        let (penalty, least) = PENALTIES.iter().zip(squares).min_by(|a, b| a.1.total_cmp(b.1))?;
+        loss += libm::log(least.max(f64::MIN_POSITIVE));
+        coefficients.extend(all.solve(&all.factor(*penalty)?, output));
+    }
+    Some((loss, Matrix::new(outputs, all.regressors, coefficients)))
+}
+
+/// The Gram matrix of some rows' (1, mapped columns, errors).
+struct Moments {
+    gram: Panel,
+    regressors: usize,
+}
+
+impl Moments {
+    fn new(map: &Affine, columns: &Matrix, errors: &Matrix, rows: &[usize]) -> Self {
+        let regressors = 1 + map.width();
+        let width = regressors + errors.width();
+        let mut gram = Panel::zeros(width, width);
+        for rows in rows.chunks(CHUNK) {
+            let mapped = map.apply(&columns.select(rows));
+            gram.add_gram(&Panel::from_fn(rows.len(), width, |row, at| match at {
+                0 => 1.0,
+                _ if at < regressors => mapped.row(row)[at - 1],
+                _ => errors.row(rows[row])[at - regressors],
+            }));
+        }
+        gram.mirror();
+        Self { gram, regressors }
+    }
+
+    fn total(folds: &[Self], except: Option<usize>) -> Self {
+        let width = folds[0].gram.width();
+        let mut gram = Panel::zeros(width, width);
+        for (_, fold) in folds.iter().enumerate().filter(|&(at, _)| Some(at) != except) {
+            (0..width).for_each(|row| add_scaled(gram.row_mut(row), 1.0, fold.gram.row(row)));
+        }
+        Self { gram, regressors: folds[0].regressors }
+    }
+
+    fn outputs(&self) -> usize {
+        self.gram.width() - self.regressors
+    }
+
+    /// The intercept is all but free.
+    fn factor(&self, penalty: f64) -> Option<Cholesky> {
+        let ridge = |row| if row == 0 { 1e-12 } else { penalty };
+        let entry = |row, at| self.gram.row(row)[at] + if row == at { ridge(row) } else { 0.0 };
+        Cholesky::with_jitter(&Panel::from_fn(self.regressors, self.regressors, entry))
+    }
+
+    fn solve(&self, factor: &Cholesky, output: usize) -> Vec<f64> {
+        factor.solve(&self.gram.row(self.regressors + output)[..self.regressors])
+    }
+
+    /// The sum of squares that these coefficients leave.
+    fn squares(&self, output: usize, coefficients: &[f64]) -> f64 {
+        let own = self.gram.row(self.regressors + output);
+        let pulled =
+            |(row, coefficient)| coefficient * (dot(self.gram.row(row), coefficients) - 2.0 * own[row]);
+        own[self.regressors + output] + coefficients.iter().enumerate().map(pulled).sum::<f64>()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Linear {
+    map: Affine,
+    /// For each output, an intercept and then a slope for each mapped column.
+    coefficients: Matrix,
+}
+
+impl Model for Linear {
+    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
+        let mapped = self.map.apply(&with_prior(task, inputs));
+        Matrix::from_fn(mapped.height(), inputs.prior.width(), |row, output| {
+            let coefficients = self.coefficients.row(output);
+            inputs.prior.row(row)[output] + coefficients[0] + dot(&coefficients[1..], mapped.row(row))
+        })
+    }
+
+    fn parameter_count(&self) -> u64 {
+        self.coefficients.values().len() as u64
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(self)
+    }
+}
