@@ -1,12 +1,14 @@
 //! Replaces files in a results folder, so that nobody meets half a file or a mix of two runs.
 
 use std::fs::{self, File};
-use std::io;
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
 
 use crate::error::{At, Result};
 
 const LOCK: &str = ".report.lock";
+/// The files of the last report, a path a line. Whatever else users keep among them is theirs.
+const LIST: &str = ".report.files";
 const STAGING: &str = ".staging-";
 
 /// A results folder that other runs wait for. The lock dies with the process.
@@ -38,6 +40,35 @@ impl Folder {
         move_in(staging.path(), &self.dir).writing(&self.dir)
     }
 
+    /// Makes `files`, each a path and its bytes, the whole report.
+    pub fn replace_report(&self, files: &[(String, Vec<u8>)]) -> Result<()> {
+        let list = self.dir.join(LIST);
+        let earlier = fs::read_to_string(&list).unwrap_or_default();
+        if files.is_empty() && earlier.is_empty() {
+            return Ok(());
+        }
+        self.replace(|staging| {
+            for (name, bytes) in files {
+                write(&staging.join(name), bytes).writing(&self.dir.join(name))?;
+            }
+            let inside =
+                |name: &&str| Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
+            for stale in
+                earlier.lines().filter(inside).filter(|name| files.iter().all(|file| file.0 != *name))
+            {
+                let stale = self.dir.join(stale);
+                if stale.is_file() {
+                    fs::remove_file(&stale).writing(&stale)?;
+                }
+            }
+            // The list moves in first, so that a kill leaves no file that it does not name.
+            let names: String = files.iter().map(|file| format!("{}\n", file.0)).collect();
+            write(&staging.join(LIST), names.as_bytes())
+                .and_then(|()| fs::rename(staging.join(LIST), &list))
+                .writing(&list)
+        })
+    }
+
     /// Clears up after killed runs. Without the lock, a staging folder may be a live run's.
     fn remove_abandoned(&self) -> io::Result<()> {
         for entry in fs::read_dir(&self.dir)? {
@@ -48,6 +79,13 @@ impl Folder {
         }
         Ok(())
     }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    file.sync_all()
 }
 
 fn move_in(from: &Path, to: &Path) -> io::Result<()> {

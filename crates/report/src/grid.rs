@@ -1,6 +1,6 @@
 //! Places on the sweep's grid, and their names.
 
-use physweep_records::Axis;
+use physweep_records::{Axis, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::number;
@@ -46,8 +46,22 @@ impl Grid {
         &self.0[axis].name
     }
 
+    pub fn setting(&self, place: u64, axis: usize) -> &Value {
+        &self.0[axis].values[self.coordinate(place, axis)]
+    }
+
     pub fn value(&self, place: u64, axis: usize) -> String {
-        number::setting(&self.0[axis].values[self.coordinate(place, axis)])
+        number::setting(self.setting(place, axis))
+    }
+
+    pub fn values(&self, axis: usize) -> Vec<String> {
+        self.0[axis].values.iter().map(number::setting).collect()
+    }
+
+    /// The place that differs from `place` only in having `coordinate` on `axis`.
+    pub fn moved(&self, place: u64, axis: usize, coordinate: usize) -> u64 {
+        place - self.coordinate(place, axis) as u64 * self.stride(axis)
+            + coordinate as u64 * self.stride(axis)
     }
 
     /// "mismatch = low, train_size = 32".

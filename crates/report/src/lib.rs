@@ -1,30 +1,74 @@
 //! Records → Parquet → statistics → tables, figures and HTML.
 
+mod draw;
 mod error;
+mod figure;
 mod folder;
 mod grid;
 mod number;
+mod page;
 mod stats;
 mod store;
 mod study;
 mod table;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use physweep_records::Results;
-
+use error::{At, Cause};
 pub use error::{Error, Result};
 use folder::Folder;
-use study::Study;
+use physweep_records::Results;
+use rayon::prelude::*;
+use store::{About, Source};
+use study::{Details, Study};
+use table::Measure;
 
-/// Replaces the Parquet tables in `dir` with those of `results`.
+const PAGE: &str = "report.html";
+
+/// Replaces the Parquet tables in `dir` with those of `results`. A report of another plan is removed.
 pub fn write_tables(results: &Results, dir: &Path) -> Result<()> {
     let folder = Folder::hold(dir)?;
-    folder.replace(|staging| store::write(results, staging))
+    let about = About::of(&results.plan);
+    let same_plan = Source::open(dir).is_ok_and(|(_, earlier)| earlier == about);
+    folder.replace(|staging| store::write(results, &about, staging))?;
+    if same_plan { Ok(()) } else { folder.replace_report(&[]) }
 }
 
 /// The methods' errors as plain text, from the Parquet tables in `dir`.
 pub fn terminal_table(dir: &Path) -> Result<String> {
     let _folder = Folder::hold_to_read(dir);
     Ok(table::terminal(&Study::read(dir)?))
+}
+
+/// Replaces `tables/`, `figures/` and the page with those of the Parquet tables in `dir`, and returns
+/// the page's path.
+pub fn build(dir: &Path) -> Result<PathBuf> {
+    // A folder without results gets no lock file.
+    Source::open(dir)?;
+    let folder = Folder::hold(dir)?;
+    let study = Study::read(dir)?;
+    let details = Details::read(&study)?;
+    folder.replace_report(&render(&study, &details).writing(dir)?)?;
+    Ok(dir.join(PAGE))
+}
+
+/// Each file's path and bytes.
+fn render(study: &Study, details: &Details) -> std::result::Result<Vec<(String, Vec<u8>)>, Cause> {
+    let context = figure::Context::new(study, details);
+    let (measures, figures) = (Measure::all(study, details), context.figures());
+    let mut files = vec![(PAGE.into(), page::page(&context, &measures, &figures)?.into())];
+    for measure in &measures {
+        files.extend(
+            table::files(study, measure)?.into_iter().map(|(name, bytes)| (format!("tables/{name}"), bytes)),
+        );
+    }
+    let exporter = draw::Exporter::new();
+    let exports: Vec<_> =
+        figures.par_iter().with_max_len(1).map(|it| exporter.files(&it.drawing, &it.title)).collect();
+    for (figure, export) in figures.iter().zip(exports) {
+        files.extend(
+            export?.map(|(extension, bytes)| (format!("figures/{}.{extension}", figure.name), bytes)),
+        );
+    }
+    Ok(files)
 }

@@ -16,6 +16,14 @@ pub fn rounded(value: f64) -> String {
     }
 }
 
+pub fn interval((low, high): (f64, f64)) -> String {
+    format!("[{}, {}]", rounded(low), rounded(high))
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
 /// Every digit, and no more.
 pub fn exact(value: f64) -> String {
     if value == 0.0 || (1e-4..1e7).contains(&value.abs()) { format!("{value}") } else { format!("{value:e}") }
@@ -39,6 +47,11 @@ pub fn numeric(value: &Value) -> Option<f64> {
 /// "1 seed", "2 seeds".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "name" if it is the only one, else "name-1", "name-2"…
+pub fn numbered(name: &str, index: usize, count: usize) -> String {
+    if count == 1 { name.into() } else { format!("{name}-{}", index + 1) }
 }
 
 #[cfg(test)]

@@ -123,8 +123,8 @@ fn fields<'a>(results: &'a Results, out: Destination) -> Result<()> {
     let columns = columns.integer("step", |it| Some(it.1.step));
     let columns = side(columns, ["x_name", "x_unit", "x_from", "x_to", "x_points"], |it| &it.0.across);
     side(columns, ["y_name", "y_unit", "y_from", "y_to", "y_points"], |it| &it.0.up)
-        .text("truth", move |it| digits(&it.0.truth))
-        .text("predicted", move |it| digits(&it.1.classes))
+        .text("true_classes", move |it| digits(&it.0.truth))
+        .text("predicted_classes", move |it| digits(&it.1.classes))
         .write(out, "fields", grids.flat_map(|grid| grid.frames.iter().map(move |frame| (grid, frame))))
 }
 

@@ -15,8 +15,8 @@ pub use reader::{Row, Source};
 
 use crate::Result;
 
-pub fn write(results: &Results, dir: &Path) -> Result<()> {
-    let out = writer::Destination { dir, about: &About::of(&results.plan).to_json() };
+pub fn write(results: &Results, about: &About, dir: &Path) -> Result<()> {
+    let out = writer::Destination { dir, about: &about.to_json() };
     main_tables::write(results, out)?;
     details::write(results, out)
 }

@@ -28,8 +28,8 @@ impl Source {
         Ok((Self { dir: dir.into(), metadata }, about))
     }
 
-    /// `visit` returns `None` for a row that lacks what every row must have.
-    pub fn scan(&self, table: &str, columns: &[&str], visit: impl FnMut(Row) -> Option<()>) -> Result<()> {
+    /// `columns` are names between spaces. `visit` returns `None` for a row that lacks what every row must have.
+    pub fn scan(&self, table: &str, columns: &str, visit: impl FnMut(Row) -> Option<()>) -> Result<()> {
         let path = self.dir.join(format!("{table}.parquet"));
         self.scan_file(&path, columns, visit).reading(&path)
     }
@@ -37,7 +37,7 @@ impl Source {
     fn scan_file(
         &self,
         path: &Path,
-        columns: &[&str],
+        columns: &str,
         mut visit: impl FnMut(Row) -> Option<()>,
     ) -> std::result::Result<(), Cause> {
         let (reader, metadata) = open(path)?;
@@ -46,9 +46,9 @@ impl Source {
                 "it is of another plan than summary.parquet; run the sweep again to rewrite both".into()
             );
         }
-        let position =
-            |name: &&str| reader.schema().index_of(name).map_err(|_| format!("no column `{name}`"));
-        let positions = columns.iter().map(position).collect::<std::result::Result<Vec<_>, _>>()?;
+        let position = |name: &str| reader.schema().index_of(name).map_err(|_| format!("no column `{name}`"));
+        let positions =
+            columns.split_whitespace().map(position).collect::<std::result::Result<Vec<_>, _>>()?;
         let projection = ProjectionMask::roots(reader.parquet_schema(), positions);
         for batch in reader.with_projection(projection).build()? {
             let batch = &batch?;
@@ -86,6 +86,11 @@ impl<'a> Row<'a> {
         Some(self.column(name)?.as_primitive_opt::<Float64Type>()?.value(self.index))
     }
 
+    /// For columns where NULL stands for divergence.
+    pub fn real_or_infinite(self, name: &str) -> f64 {
+        self.real(name).unwrap_or(f64::INFINITY)
+    }
+
     pub fn text(self, name: &str) -> Option<&'a str> {
         Some(self.column(name)?.as_string_opt::<i32>()?.value(self.index))
     }
@@ -94,13 +99,18 @@ impl<'a> Row<'a> {
         u128::from_str_radix(self.text(name)?, 16).ok()
     }
 
-    pub fn map(self, name: &str) -> Option<Vec<(&'a str, f64)>> {
+    pub fn map(self, name: &str) -> Option<Vec<(String, f64)>> {
         let maps = self.column(name)?.as_map_opt()?;
         let keys = maps.keys().as_string_opt::<i32>()?;
         let values = maps.values().as_primitive_opt::<Float64Type>()?;
         let entries =
             maps.value_offsets()[self.index] as usize..maps.value_offsets()[self.index + 1] as usize;
-        Some(entries.filter(|&at| values.is_valid(at)).map(|at| (keys.value(at), values.value(at))).collect())
+        Some(
+            entries
+                .filter(|&at| values.is_valid(at))
+                .map(|at| (keys.value(at).into(), values.value(at)))
+                .collect(),
+        )
     }
 
     fn column(self, name: &str) -> Option<&'a dyn Array> {

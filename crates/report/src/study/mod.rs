@@ -1,19 +1,28 @@
 //! A sweep's results as read back from its tables: what every table and figure is made from.
 
+mod details;
+mod findings;
+
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+pub use details::{Chance, Details, Field, Side, Trial};
+pub use findings::{Efficiency, Feature, Need, Ranking, tally};
+use physweep_records::Column;
+
 use crate::Result;
 use crate::grid::Grid;
+use crate::number::rounded;
 use crate::stats::{self, Counts, Score, Standing, Wilcoxon};
-use crate::store::{About, Row, Source};
+use crate::store::{About, Source};
 
 pub struct Study {
     pub about: About,
+    /// By place.
     pub cells: Vec<Cell>,
     /// The axis of the methods.
     pub methods: usize,
-    pub source: Source,
+    source: Source,
 }
 
 /// One method at one place of the grid. Errors are infinite where divergence decides them.
@@ -26,6 +35,21 @@ pub struct Cell {
     /// By seed.
     pub scores: Vec<Score>,
     pub standing: Standing,
+}
+
+impl Cell {
+    /// The estimate, for ranking: a cell without one comes last.
+    pub fn error(&self) -> f64 {
+        self.estimate.unwrap_or(f64::INFINITY)
+    }
+
+    pub fn shown(&self) -> String {
+        self.estimate.map_or("–".into(), rounded)
+    }
+
+    pub fn shown_interval(&self) -> String {
+        self.interval.map_or(String::new(), crate::number::interval)
+    }
 }
 
 impl Study {
@@ -56,13 +80,35 @@ impl Study {
         self.grid().others(&[self.methods])
     }
 
+    pub fn contests(&self) -> Vec<Vec<&Cell>> {
+        self.group(&self.cells, &self.conditions())
+    }
+
+    /// "mismatch = low, train_size = 32".
+    pub fn condition(&self, cell: &Cell) -> String {
+        self.grid().describe(cell.place, &self.conditions())
+    }
+
+    /// The position of the cell's label among the methods.
+    pub fn method(&self, cell: &Cell) -> usize {
+        self.grid().coordinate(cell.place, self.methods)
+    }
+
+    pub fn label(&self, cell: &Cell) -> String {
+        self.grid().value(cell.place, self.methods)
+    }
+
+    pub fn find(&self, place: u64) -> Option<&Cell> {
+        self.cells.binary_search_by_key(&place, |cell| cell.place).ok().map(|index| &self.cells[index])
+    }
+
     pub fn estimator(&self) -> &'static str {
         stats::name(self.about.report.estimator)
     }
 
     /// "mean_distance (m)".
     pub fn metric(&self) -> String {
-        with_unit(&self.about.schema.metric.name, &self.about.schema.metric.unit)
+        with_unit(&self.about.schema.metric)
     }
 
     fn judge(&mut self) {
@@ -75,51 +121,48 @@ impl Study {
             let standings = stats::standings(&entrants, &mut test);
             cells.iter_mut().zip(standings).for_each(|(cell, standing)| cell.standing = standing);
         }
+        self.cells.sort_by_key(|cell| cell.place);
     }
 }
 
-pub fn with_unit(name: &str, unit: &str) -> String {
+pub fn with_unit(Column { name, unit }: &Column) -> String {
     if unit.is_empty() { name.into() } else { format!("{name} ({unit})") }
 }
 
 fn read_cells(source: &Source, estimator: &str) -> Result<Vec<Cell>> {
-    let error = |row: Row, name| row.real(name).unwrap_or(f64::INFINITY);
     let mut scores: HashMap<u64, Vec<Score>> = HashMap::new();
-    source.scan("scores", &["grid_index", "seed", "status", "test_error"], |row| {
+    source.scan("scores", "grid_index seed status test_error", |row| {
         if matches!(row.text("status")?, "ok" | "diverged") {
-            let score = Score { seed: row.integer("seed")?, error: error(row, "test_error") };
+            let score = Score { seed: row.integer("seed")?, error: row.real_or_infinite("test_error") };
             scores.entry(row.integer("grid_index")?).or_default().push(score);
         }
         Some(())
     })?;
 
     let mut cells = Vec::new();
-    let numbers = [estimator, "interval_low", "interval_high", "prior_error"];
-    source.scan(
-        "summary",
-        &[&["grid_index", "ok", "diverged", "failed", "pending"], &numbers[..]].concat(),
-        |row| {
-            let place = row.integer("grid_index")?;
-            let mut scores = scores.remove(&place).unwrap_or_default();
-            scores.sort_by_key(|score| score.seed);
-            let counts = Counts {
-                ok: row.integer("ok")?,
-                diverged: row.integer("diverged")?,
-                failed: row.integer("failed")?,
-                pending: row.integer("pending")?,
-            };
-            let scored = counts.ok + counts.diverged;
-            cells.push(Cell {
-                place,
-                counts,
-                estimate: (scored > 0).then(|| error(row, estimator)),
-                interval: (scored > 1).then(|| (error(row, "interval_low"), error(row, "interval_high"))),
-                prior_error: row.real("prior_error"),
-                scores,
-                standing: Standing::default(),
-            });
-            Some(())
-        },
-    )?;
+    let columns = "grid_index ok diverged failed pending median mean interval_low interval_high prior_error";
+    source.scan("summary", columns, |row| {
+        let place = row.integer("grid_index")?;
+        let mut scores = scores.remove(&place).unwrap_or_default();
+        scores.sort_by_key(|score| score.seed);
+        let counts = Counts {
+            ok: row.integer("ok")?,
+            diverged: row.integer("diverged")?,
+            failed: row.integer("failed")?,
+            pending: row.integer("pending")?,
+        };
+        let scored = counts.ok + counts.diverged;
+        cells.push(Cell {
+            place,
+            counts,
+            estimate: (scored > 0).then(|| row.real_or_infinite(estimator)),
+            interval: (scored > 1)
+                .then(|| (row.real_or_infinite("interval_low"), row.real_or_infinite("interval_high"))),
+            prior_error: row.real("prior_error"),
+            scores,
+            standing: Standing::default(),
+        });
+        Some(())
+    })?;
     Ok(cells)
 }

@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Table, tables};
-use crate::study::{Cell, Study};
+use super::{Entry, Measure, Table};
+use crate::study::Study;
 
 const WIDTH: usize = 110;
 const MOST_LINES: usize = 200;
@@ -11,13 +11,13 @@ const MOST_LINES: usize = 200;
 pub fn terminal(study: &Study) -> String {
     let mut lines = Vec::new();
     let mut notes: Vec<String> = Vec::new();
-    for table in tables(study) {
+    for table in Measure::errors(study).tables(study) {
         if lines.len() > MOST_LINES {
             break;
         }
         lines.push(table.caption.clone());
         lines.extend(blocks(&table));
-        let new: Vec<_> = table.notes(study, "*").into_iter().filter(|it| !notes.contains(it)).collect();
+        let new: Vec<_> = table.notes("*").into_iter().filter(|it| !notes.contains(it)).collect();
         notes.extend(new);
     }
     if lines.len() > MOST_LINES {
@@ -38,7 +38,7 @@ fn blocks(table: &Table) -> Vec<String> {
     let mut done = Vec::new();
     let mut block = heads.clone();
     for (index, values) in table.columns.iter().enumerate() {
-        let entries = table.rows.iter().map(|line| line.cells[index].map_or(String::new(), entry));
+        let entries = table.rows.iter().map(|line| line.entries[index].as_ref().map_or(String::new(), entry));
         let column = aligned(values.iter().map(|value| format!("{value} ")).chain(entries).collect(), true);
         if block != heads && block[0].width() + 2 + column[0].width() > WIDTH {
             done.extend(std::mem::replace(&mut block, heads.clone()));
@@ -49,10 +49,10 @@ fn blocks(table: &Table) -> Vec<String> {
     done.into_iter().chain(block).chain([String::new()]).collect()
 }
 
-fn entry(cell: &Cell) -> String {
-    let troubles = cell.troubles();
+fn entry(entry: &Entry) -> String {
+    let troubles = entry.troubles();
     let troubles = if troubles.is_empty() { troubles } else { format!("({troubles}) ") };
-    format!("{troubles}{}{}", cell.shown(), if cell.standing.best { '*' } else { ' ' })
+    format!("{troubles}{}{}", entry.text, if entry.standing.best { '*' } else { ' ' })
 }
 
 fn aligned(entries: Vec<String>, right: bool) -> Vec<String> {

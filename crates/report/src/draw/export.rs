@@ -1,0 +1,53 @@
+//! SVG to PNG and PDF, with the bundled font and no other.
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{Options, Tree};
+
+use super::Drawing;
+use super::font::{FAMILY, FONT, font_face};
+use crate::error::Cause;
+
+/// Pixels for each unit of a drawing.
+const ZOOM: f32 = 2.0;
+const LONGEST_SIDE: f32 = 6000.0;
+
+pub struct Exporter {
+    options: Options<'static>,
+    font_face: String,
+}
+
+impl Exporter {
+    pub fn new() -> Self {
+        let mut options = Options { font_family: FAMILY.into(), ..Options::default() };
+        options.fontdb_mut().load_font_data(FONT.into());
+        Self { options, font_face: font_face() }
+    }
+
+    /// Each file's extension and bytes.
+    pub fn files(&self, drawing: &Drawing, title: &str) -> Result<[(&'static str, Vec<u8>); 3], Cause> {
+        let tree = Tree::from_str(&drawing.svg(title, ""), &self.options)?;
+        let zoom = ZOOM.min(LONGEST_SIDE / tree.size().width().max(tree.size().height()));
+        let size = tree.size().to_int_size().scale_by(zoom).ok_or("the figure is empty")?;
+        let mut pixels = Pixmap::new(size.width(), size.height()).ok_or("the figure is too large")?;
+        resvg::render(&tree, Transform::from_scale(zoom, zoom), &mut pixels.as_mut());
+        let pdf =
+            svg2pdf::to_pdf(&tree, Default::default(), Default::default()).map_err(|it| it.to_string())?;
+        Ok([
+            ("svg", drawing.svg(title, &self.font_face).into()),
+            ("png", pixels.encode_png()?),
+            ("pdf", in_order(&pdf)),
+        ])
+    }
+}
+
+/// svg2pdf lists resources in a hash map's order, one a line. Sorting those lines moves no object,
+/// and makes the file the same each time.
+fn in_order(pdf: &[u8]) -> Vec<u8> {
+    let resource = |line: &[u8]| {
+        let named = matches!(line.trim_ascii_start(), [b'/', b'a'..=b'z', b'a'..=b'z', b'0'..=b'9', ..]);
+        named && line.ends_with(b" 0 R\n")
+    };
+    let mut lines: Vec<&[u8]> = pdf.split_inclusive(|&byte| byte == b'\n').collect();
+    lines.chunk_by_mut(|a, b| resource(a) && resource(b)).for_each(<[_]>::sort);
+    lines.concat()
+}

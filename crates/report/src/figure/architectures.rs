@@ -1,0 +1,92 @@
+//! Architectures as graphs. Each state has a row and each node a column, so no edge crosses a node.
+
+use physweep_records::Candidate;
+
+use super::{Context, Figure, Series};
+use crate::draw::{Anchor, Drawing, INK, Pen, SOFT, nth_pen, wrapped};
+use crate::study::{Cell, tally};
+
+pub const INPUTS: [&str; 4] = ["x", "x2", "prior", "both"];
+pub const OPERATIONS: [&str; 4] = ["fc_relu", "fc", "skip", "physics"];
+const STEP: (f64, f64) = (80.0, 28.0);
+const NODE: (f64, f64) = (40.0, 19.0);
+
+pub fn graphs(context: &Context) -> Vec<Figure> {
+    let details = context.details;
+    let drawable = |cell: &Cell| -> Vec<_> {
+        details
+            .seeds(cell)
+            .map(|trials| &trials[0])
+            .filter(|trial| !details.edges(trial).is_empty())
+            .collect()
+    };
+    let draw = |cell: &&Cell| {
+        let trials = drawable(cell);
+        let (text, count) =
+            *tally(trials.iter().filter_map(|trial| trial.architecture.as_deref())).first()?;
+        let trial = trials.iter().find(|trial| trial.architecture.as_deref() == Some(text))?;
+        let mut title = context.heading(cell).trim_end().to_owned();
+        if trial.collapsed.is_some() {
+            title += &format!("\n{count} of {} searches", trials.len());
+        }
+        Some(graph(&title, text, details.edges(trial)))
+    };
+    Series {
+        name: "architectures",
+        title: "Architectures",
+        caption: "The architecture found most often in each setting; among equals, the first seed's. \
+                  x2 is x again, and both is x joined to the prior. A node sums its arrows.",
+        keys: &[],
+        columns: 3,
+        rows: 3,
+    }
+    .draw(&context.cells(|cell| !drawable(cell).is_empty()), 1, draw)
+}
+
+fn graph(title: &str, text: &str, edges: &[Candidate]) -> Drawing {
+    let inputs: Vec<&str> =
+        INPUTS.into_iter().filter(|it| edges.iter().any(|edge| edge.source == *it)).collect();
+    let nodes: Vec<&[Candidate]> = edges.chunk_by(|a, b| a.node == b.node).collect();
+    let states: Vec<&str> = inputs.iter().copied().chain(nodes.iter().map(|edges| &*edges[0].node)).collect();
+    let extent = nodes.len() as f64 * STEP.0 + NODE.0;
+    let width = (extent + 30.0).max(270.0);
+    let (mut drawing, top) =
+        Drawing::titled(&wrapped(title, width - 10.0), width, states.len() as f64 * STEP.1 + 8.0);
+    let centre = |row: usize| {
+        let column = (row + 1).saturating_sub(inputs.len());
+        ((width - extent + NODE.0) / 2.0 + column as f64 * STEP.0, top + (row as f64 + 0.5) * STEP.1)
+    };
+    drawing.open_tip(text);
+    let mut arrows = Vec::new();
+    for (index, edges) in nodes.iter().enumerate() {
+        let target = centre(inputs.len() + index);
+        let row = |edge: &Candidate| states.iter().position(|state| *state == edge.source);
+        let mut edges: Vec<_> = edges.iter().filter_map(|edge| Some((row(edge)?, edge))).collect();
+        // The lowest source enters leftmost, so that its line meets no other arrow.
+        edges.sort_by_key(|it| std::cmp::Reverse(it.0));
+        let pitch = (NODE.0 - 8.0) / edges.len().max(3) as f64;
+        for (slot, &(row, edge)) in edges.iter().enumerate() {
+            let (source, x) =
+                (centre(row), target.0 + pitch * (slot as f64 - (edges.len() - 1) as f64 / 2.0));
+            drawing.line([source, (x, source.1)], Pen::plain("#aab0b6", 1.2));
+            arrows.push(((x, source.1), target, &edge.operation));
+        }
+    }
+    for ((x, y), target, operation) in arrows {
+        let pen = nth_pen(OPERATIONS.iter().position(|it| it == operation).unwrap_or(OPERATIONS.len()));
+        let tip = target.1 - NODE.1 / 2.0;
+        drawing.line([(x, y), (x, tip - 5.0)], pen);
+        drawing.dot((x, y), 2.6, pen.colour, 1.0);
+        drawing.areas([[(x, tip), (x - 3.5, tip - 7.0), (x + 3.5, tip - 7.0)]], pen.colour, 1.0);
+        drawing.text((target.0 - 11.0, y - 7.0), operation, Anchor::End, INK);
+    }
+    for (row, state) in states.iter().enumerate() {
+        let (x, y) = centre(row);
+        let corner = (x - NODE.0 / 2.0, y - NODE.1 / 2.0);
+        drawing.block(corner, NODE, if row < inputs.len() { "#eef0f2" } else { "#ffffff" }, 1.0);
+        drawing.outline(corner, NODE, Pen::plain(SOFT, if row + 1 == states.len() { 1.8 } else { 0.8 }));
+        drawing.text((x, y), state, Anchor::Middle, INK);
+    }
+    drawing.close();
+    drawing
+}

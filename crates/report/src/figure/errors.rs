@@ -1,0 +1,110 @@
+//! Test error against each axis of the grid, and seed by seed.
+
+use super::{Context, Figure, Series, thinned};
+use crate::draw::{Drawing, Panel, Pen, Scale};
+use crate::number::{self, rounded};
+use crate::study::Cell;
+
+const MOST_LINES: usize = 60;
+const MOST_POINTS: usize = 200;
+const MOST_SEEDS: usize = 100;
+const ROW: f64 = 18.0;
+
+pub fn against_axes(context: &Context) -> Vec<Figure> {
+    context.study.conditions().into_iter().flat_map(|axis| against(context, axis)).collect()
+}
+
+fn against(context: &Context, axis: usize) -> Vec<Figure> {
+    let (study, grid) = (context.study, context.study.grid());
+    let name = grid.name(axis);
+    let label = if name == "train_size" { "train_size (rows)" } else { name };
+    let numbers: Option<Vec<f64>> = grid.0[axis].values.iter().map(number::numeric).collect();
+    let x = match &numbers {
+        Some(numbers) => Scale::of_settings(label, numbers),
+        None => Scale::of_names(label, grid.values(axis)),
+    };
+    let across = |cell: &Cell| {
+        let at = grid.coordinate(cell.place, axis);
+        numbers.as_ref().map_or(at as f64, |numbers| numbers[at])
+    };
+    let cells = context.cells(|cell| cell.estimate.is_some());
+    let y = error_scale(context, &cells);
+    let others = grid.others(&[study.methods, axis]);
+    let groups = study.group(cells.iter().copied(), &others);
+    let size = if groups.len() <= 2 { (400.0, 280.0) } else { (250.0, 190.0) };
+
+    let draw = |cells: &Vec<&Cell>| {
+        let mut panel = Panel::new(&grid.describe(cells[0].place, &others), &x, &y, size);
+        let mut lines = study.group(cells.iter().copied(), &[study.methods]);
+        lines.truncate(MOST_LINES);
+        for line in &mut lines {
+            line.sort_by(|a, b| across(a).total_cmp(&across(b)));
+            *line = thinned(line, MOST_POINTS).into_iter().copied().collect();
+            let spans: Vec<_> = line.iter().filter_map(|cell| Some((across(cell), cell.interval?))).collect();
+            panel.drawing.open_method(study.method(line[0]));
+            panel.band(&spans, context.pen(line[0]).colour);
+            panel.drawing.close();
+        }
+        for line in &lines {
+            let points: Vec<_> = line.iter().map(|cell| (across(cell), cell.error())).collect();
+            let pen = context.pen(line[0]);
+            panel.drawing.open_method(study.method(line[0]));
+            panel.line(&points, pen);
+            line.iter().zip(points).for_each(|(cell, point)| panel.point(point, pen, &study.tip(cell)));
+            panel.drawing.close();
+        }
+        [panel.finish()]
+    };
+    Series {
+        name: &format!("error-by-{name}"),
+        title: &format!("Error against {name}"),
+        caption: &format!("The {} over seeds, with its 95% bootstrap interval as a band.", study.estimator()),
+        keys: &context.legend(cells.iter().copied()),
+        columns: 3,
+        rows: 3,
+    }
+    .draw(&groups, 1, draw)
+}
+
+pub fn by_seed(context: &Context) -> Vec<Figure> {
+    let study = context.study;
+    let contests = context.contests(|cell| cell.estimate.is_some());
+    let draw = |cells: &Vec<&Cell>| -> [Drawing; 1] {
+        let cells = &cells[..cells.len().min(MOST_LINES)];
+        let x = error_scale(context, cells);
+        let y = Scale::of_names("", cells.iter().map(|cell| study.label(cell))).reversed();
+        let mut panel =
+            Panel::new(&study.condition(cells[0]), &x, &y, (190.0, ROW * cells.len().max(2) as f64));
+        for (row, cell) in cells.iter().enumerate() {
+            let (row, pen) = (row as f64, context.pen(cell));
+            panel.drawing.open_method(study.method(cell));
+            let scores = thinned(&cell.scores, MOST_SEEDS);
+            for (index, score) in scores.iter().enumerate() {
+                let spread = 0.6 * ((index as f64 + 0.5) / scores.len() as f64 - 0.5);
+                let tip = format!("{}, seed {}: {}", study.label(cell), score.seed, rounded(score.error));
+                panel.point((score.error, row + spread), Pen::plain(pen.colour, 0.0), &tip);
+            }
+            panel.estimate((cell.error(), row), cell.interval, &study.tip(cell));
+            panel.drawing.close();
+        }
+        [panel.finish()]
+    };
+    Series {
+        name: "seeds",
+        title: "Every seed",
+        caption: &format!(
+            "A dot for each seed. In black, the {} and its 95% bootstrap interval.",
+            study.estimator()
+        ),
+        keys: &[],
+        columns: 4,
+        rows: 3,
+    }
+    .draw(&contests, 1, draw)
+}
+
+fn error_scale(context: &Context, cells: &[&Cell]) -> Scale {
+    let estimates: Vec<f64> = cells.iter().map(|cell| cell.error()).collect();
+    let scores = cells.iter().flat_map(|cell| &cell.scores).map(|score| score.error);
+    Scale::of_errors(&context.error_label(), &estimates, scores)
+}

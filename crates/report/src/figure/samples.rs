@@ -1,0 +1,117 @@
+//! Sample predictions: trajectories, or predicted against true values.
+
+use physweep_records::Layout;
+
+use super::{Context, Figure, Series};
+use crate::draw::{INK, Key, Marker, Panel, Pen, Point, SOFT, Scale};
+use crate::number::rounded;
+use crate::study::{Cell, with_unit};
+
+const PATHS: usize = 3;
+const MOST_METHODS: usize = 24;
+const MOST_OUTPUTS: usize = 4;
+const MOST_ROWS: usize = 100;
+
+pub fn predictions(context: &Context) -> Vec<Figure> {
+    let mut contests = context.contests(|cell| !context.details.samples(cell).is_empty());
+    contests.iter_mut().for_each(|cells| cells.truncate(MOST_METHODS));
+    match context.study.about.schema.layout {
+        Layout::Trajectory => trajectories(context, &contests),
+        Layout::Values => against_truth(context, &contests),
+        Layout::Classes => Vec::new(),
+    }
+}
+
+fn path(values: &[f64]) -> Vec<Point> {
+    let (across, up) = values.split_at(values.len() / 2);
+    across.iter().copied().zip(up.iter().copied()).collect()
+}
+
+fn trajectories(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
+    let (study, details) = (context.study, context.details);
+    let unit = study.about.schema.outputs.first().map_or("", |output| &output.unit);
+    let [across, up] = ["x", "y"].map(|name| with_unit(&physweep_records::Column::new(name, unit)));
+    let (seen, truth) = (Pen::plain(INK, 0.0).marked(Marker::Circle), Pen::plain(INK, 2.6));
+    let prior = Pen::plain(SOFT, 1.6).dashed(1);
+    let learned = |cell: &&Cell| details.method(&study.label(cell)) != "prior";
+    let mut keys = vec![Key::new("observed", seen), Key::new("true", truth), Key::new("prior", prior)];
+    keys.extend(context.legend(contests.iter().flatten().copied().filter(learned)));
+
+    let draw = |cells: &[&Cell], row: usize| {
+        let sample = details.samples(cells[0]).get(row)?;
+        let known = [&sample.inputs, &sample.truth, &sample.prior].map(|values| path(values));
+        let predicted = cells.iter().copied().filter(learned);
+        let predicted: Vec<_> = predicted
+            .filter_map(|cell| Some((cell, path(&details.samples(cell).get(row)?.predicted))))
+            .collect();
+        let all = |paths: Vec<&Vec<Point>>| -> (Vec<f64>, Vec<f64>) {
+            paths.into_iter().flatten().copied().unzip()
+        };
+        let (known_all, guessed) =
+            (all(known.iter().collect()), all(predicted.iter().map(|it| &it.1).collect()));
+        let (x, y) =
+            (Scale::around(&across, &known_all.0, &guessed.0), Scale::around(&up, &known_all.1, &guessed.1));
+        let title = format!("test row {}\n{}", sample.row, study.condition(cells[0]));
+        let mut panel = Panel::new(&title, &x, &y, (250.0, 190.0));
+        known[0].iter().for_each(|&point| panel.point(point, seen, "observed"));
+        panel.line(&known[1], truth);
+        panel.line(&known[2], prior);
+        for (cell, path) in &predicted {
+            let (pen, &end, &goal) = (context.pen(cell), path.last()?, known[1].last()?);
+            let miss = rounded(libm::hypot(end.0 - goal.0, end.1 - goal.1));
+            panel.drawing.open_method(study.method(cell));
+            panel.line(path, Pen { width: 1.2, ..pen });
+            panel.point(end, pen, &format!("{}: ends {miss} {unit} from the true end", study.label(cell)));
+            panel.drawing.close();
+        }
+        Some(panel.finish())
+    };
+    Series {
+        name: "trajectories",
+        title: "True, prior and predicted trajectories",
+        caption: "The first test rows of the first seed, in each setting.",
+        keys: &keys,
+        columns: PATHS,
+        rows: 4,
+    }
+    .draw(contests, PATHS, |cells| (0..PATHS).filter_map(|row| draw(cells, row)).collect::<Vec<_>>())
+}
+
+fn against_truth(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
+    let (study, details) = (context.study, context.details);
+    let outputs = &study.about.schema.outputs;
+    let shown = outputs.len().min(MOST_OUTPUTS);
+    let draw = |cell: &Cell, output: usize| {
+        let samples = details.samples(cell).iter().take(MOST_ROWS);
+        let points: Vec<(u32, Point)> = samples
+            .filter_map(|it| Some((it.row, (*it.truth.get(output)?, *it.predicted.get(output)?))))
+            .collect();
+        let (truths, guesses): (Vec<f64>, Vec<f64>) = points.iter().map(|it| it.1).unzip();
+        let [x, y] = ["true", "predicted"].map(|which| {
+            Scale::around(&format!("{which} {}", with_unit(&outputs[output])), &truths, &guesses)
+        });
+        let mut panel = Panel::new(&context.heading(cell), &x, &y, (160.0, 160.0));
+        panel.rule((f64::MIN, f64::MIN), (f64::MAX, f64::MAX), Pen::plain(SOFT, 0.8));
+        panel.drawing.open_method(study.method(cell));
+        for (row, point) in points {
+            let tip = format!("test row {row}: true {}, predicted {}", rounded(point.0), rounded(point.1));
+            panel.point(point, Pen::plain(context.pen(cell).colour, 0.0), &tip);
+        }
+        panel.drawing.close();
+        panel.finish()
+    };
+    let which =
+        if shown < outputs.len() { format!(", and the first {shown} outputs") } else { String::new() };
+    let each = shown * contests.iter().map(Vec::len).max().unwrap_or(0);
+    Series {
+        name: "predictions",
+        title: "Predicted against true",
+        caption: &format!("The first test rows of the first seed{which}. Each setting has a page."),
+        keys: &[],
+        columns: if shown == 3 { 3 } else { 4 },
+        rows: 1,
+    }
+    .draw(contests, each.max(4), |cells| {
+        cells.iter().flat_map(|cell| (0..shown).map(|output| draw(cell, output))).collect::<Vec<_>>()
+    })
+}

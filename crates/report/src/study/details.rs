@@ -1,0 +1,227 @@
+//! What the report needs beyond the scores: trials, curves, architectures, samples and fields.
+
+use std::collections::{HashMap, HashSet};
+
+use physweep_records::{Candidate, Column};
+
+use super::{Cell, Study};
+use crate::Result;
+use crate::store::{Row, Source};
+
+type ById<T> = HashMap<u128, Vec<T>>;
+
+#[derive(Default)]
+pub struct Details {
+    trials: HashMap<u64, Vec<Trial>>,
+    /// Each method label's method.
+    methods: HashMap<String, String>,
+    curves: ById<(u64, f64)>,
+    edges: ById<Candidate>,
+    /// Only of each cell's first search.
+    searches: ById<Chance>,
+    samples: ById<Sample>,
+    fields: ById<Field>,
+}
+
+pub struct Trial {
+    id: u128,
+    search: Option<u128>,
+    pub seed: u64,
+    pub diverged: bool,
+    /// Why it failed.
+    pub failure: Option<String>,
+    pub collapsed: Option<bool>,
+    pub architecture: Option<String>,
+    pub choice: Option<String>,
+    pub coverage: Option<f64>,
+    pub fitted: Vec<(String, f64)>,
+    pub output_errors: Vec<(String, f64)>,
+}
+
+/// How likely a search was to pick a candidate at an epoch.
+pub struct Chance {
+    pub epoch: u64,
+    pub candidate: Candidate,
+    pub probability: f64,
+}
+
+/// One test row. What was not finite is infinite.
+#[derive(Default)]
+pub struct Sample {
+    pub row: u32,
+    pub inputs: Vec<f64>,
+    pub truth: Vec<f64>,
+    pub prior: Vec<f64>,
+    pub predicted: Vec<f64>,
+}
+
+/// Decisions over a plane, a digit for each point, along `x` first.
+pub struct Field {
+    pub step: u64,
+    pub x: Side,
+    pub y: Side,
+    pub truth: String,
+    pub predicted: String,
+}
+
+pub struct Side {
+    pub column: Column,
+    pub from: f64,
+    pub to: f64,
+    pub points: usize,
+}
+
+impl Details {
+    pub fn read(study: &Study) -> Result<Self> {
+        let mut details = Self::default();
+        details.read_trials(&study.source)?;
+        details.read_training(&study.source)?;
+        details.read_predictions(&study.source)?;
+        Ok(details)
+    }
+
+    /// By seed, then retraining.
+    pub fn trials(&self, cell: &Cell) -> &[Trial] {
+        self.trials.get(&cell.place).map_or(&[], Vec::as_slice)
+    }
+
+    /// Each seed's trials.
+    pub fn seeds(&self, cell: &Cell) -> impl Iterator<Item = &[Trial]> {
+        self.trials(cell).chunk_by(|a, b| a.seed == b.seed)
+    }
+
+    /// One trial for each search that found an architecture.
+    pub fn searched(&self, cell: &Cell) -> impl Iterator<Item = &Trial> {
+        let found = |trial: &&Trial| trial.collapsed.is_some();
+        self.seeds(cell).filter_map(move |trials| trials.iter().find(found))
+    }
+
+    pub fn method(&self, label: &str) -> &str {
+        self.methods.get(label).map_or("", String::as_str)
+    }
+
+    /// Steps and test errors.
+    pub fn curve(&self, trial: &Trial) -> &[(u64, f64)] {
+        find(&self.curves, Some(trial.id))
+    }
+
+    /// The edges that reach the output.
+    pub fn edges(&self, trial: &Trial) -> &[Candidate] {
+        find(&self.edges, Some(trial.id))
+    }
+
+    pub fn first_search(&self, cell: &Cell) -> &[Chance] {
+        find(&self.searches, self.trials(cell).first().and_then(|trial| trial.search))
+    }
+
+    pub fn samples(&self, cell: &Cell) -> &[Sample] {
+        find(&self.samples, self.trials(cell).first().map(|trial| trial.id))
+    }
+
+    pub fn fields(&self, cell: &Cell) -> &[Field] {
+        find(&self.fields, self.trials(cell).first().map(|trial| trial.id))
+    }
+
+    fn read_trials(&mut self, source: &Source) -> Result<()> {
+        let columns = "grid_index method label seed trial_id search_id status message collapsed architecture \
+                       choice coverage fitted output_errors";
+        source.scan("trials", columns, |row| {
+            let (label, status) = (row.text("label")?, row.text("status")?);
+            if !self.methods.contains_key(label) {
+                self.methods.insert(label.into(), row.text("method")?.into());
+            }
+            let text = |name| row.text(name).map(String::from);
+            self.trials.entry(row.integer("grid_index")?).or_insert_with(|| Vec::with_capacity(1)).push(
+                Trial {
+                    id: row.id("trial_id")?,
+                    search: row.id("search_id"),
+                    seed: row.integer("seed")?,
+                    diverged: status == "diverged",
+                    failure: (status == "failed").then(|| text("message").unwrap_or_default()),
+                    collapsed: row.flag("collapsed"),
+                    architecture: text("architecture"),
+                    choice: text("choice"),
+                    coverage: row.real("coverage"),
+                    fitted: row.map("fitted").unwrap_or_default(),
+                    output_errors: row.map("output_errors").unwrap_or_default(),
+                },
+            );
+            Some(())
+        })
+    }
+
+    fn read_training(&mut self, source: &Source) -> Result<()> {
+        source.scan("curves", "trial_id step test_error", |row| {
+            let point = (row.integer("step")?, row.real_or_infinite("test_error"));
+            self.curves.entry(row.id("trial_id")?).or_default().push(point);
+            Some(())
+        })?;
+        source.scan("edges", "trial_id node source operation live", |row| {
+            if row.flag("live")? {
+                self.edges.entry(row.id("trial_id")?).or_default().push(candidate(row)?);
+            }
+            Some(())
+        })?;
+        let first: HashSet<u128> = self.trials.values().filter_map(|trials| trials[0].search).collect();
+        let columns = "search_id epoch node source operation edge_probability operation_probability";
+        source.scan("search", columns, |row| {
+            let (id, epoch) = (row.id("search_id")?, row.integer("epoch")?);
+            if first.contains(&id)
+                && let Some((edge, operation)) =
+                    row.real("edge_probability").zip(row.real("operation_probability"))
+            {
+                let chance = Chance { epoch, candidate: candidate(row)?, probability: edge * operation };
+                self.searches.entry(id).or_default().push(chance);
+            }
+            Some(())
+        })
+    }
+
+    fn read_predictions(&mut self, source: &Source) -> Result<()> {
+        source.scan("samples", "trial_id test_row role truth prior predicted", |row| {
+            let (samples, test_row) =
+                (self.samples.entry(row.id("trial_id")?).or_default(), row.integer("test_row")?);
+            let mut sample = samples.pop_if(|last| last.row == test_row).unwrap_or_default();
+            sample.row = test_row;
+            if row.text("role")? == "input" {
+                sample.inputs.push(row.real_or_infinite("truth"));
+            } else {
+                sample.truth.push(row.real_or_infinite("truth"));
+                sample.prior.push(row.real_or_infinite("prior"));
+                sample.predicted.push(row.real_or_infinite("predicted"));
+            }
+            samples.push(sample);
+            Some(())
+        })?;
+        let columns = "trial_id step true_classes predicted_classes x_name x_unit x_from x_to x_points \
+                       y_name y_unit y_from y_to y_points";
+        source.scan("fields", columns, |row| {
+            let (x, y) = (side(row, 'x')?, side(row, 'y')?);
+            let classes =
+                |name| row.text(name).filter(|it| it.len() == x.points * y.points).map(String::from);
+            let (truth, predicted) = (classes("true_classes")?, classes("predicted_classes")?);
+            let field = Field { step: row.integer("step")?, x, y, truth, predicted };
+            self.fields.entry(row.id("trial_id")?).or_default().push(field);
+            Some(())
+        })
+    }
+}
+
+fn find<T>(table: &ById<T>, id: Option<u128>) -> &[T] {
+    id.and_then(|id| table.get(&id)).map_or(&[], Vec::as_slice)
+}
+
+fn candidate(row: Row) -> Option<Candidate> {
+    let text = |name| row.text(name).map(String::from);
+    Some(Candidate { node: text("node")?, source: text("source")?, operation: text("operation")? })
+}
+
+fn side(row: Row, axis: char) -> Option<Side> {
+    let name = |part| format!("{axis}_{part}");
+    Some(Side {
+        column: Column::new(row.text(&name("name"))?, row.text(&name("unit"))?),
+        from: row.real(&name("from"))?,
+        to: row.real(&name("to"))?,
+        points: row.integer(&name("points")).filter(|&points| points > 1)?,
+    })
+}

@@ -1,0 +1,193 @@
+//! What follows from the scores: winners, gains over the baseline, and data efficiency.
+
+use std::fmt;
+
+use super::{Cell, Details, Study, Trial};
+use crate::number::{self, rounded};
+
+/// The methods at one place of the grid, from the lowest error up. Those without results are left out.
+pub struct Ranking<'a>(pub Vec<&'a Cell>);
+
+impl<'a> Ranking<'a> {
+    pub fn of(contest: &[&'a Cell]) -> Self {
+        let mut cells: Vec<&Cell> = contest.iter().copied().filter(|cell| cell.estimate.is_some()).collect();
+        cells.sort_by(|a, b| a.error().total_cmp(&b.error()));
+        Self(cells)
+    }
+
+    /// The unbeaten method with the lowest error; failing that, any with the lowest.
+    pub fn winner(&self) -> Option<&'a Cell> {
+        let finite = || self.0.iter().copied().filter(|cell| cell.error().is_finite());
+        finite().find(|cell| cell.standing.best).or_else(|| finite().next())
+    }
+
+    pub fn rivals(&self) -> impl Iterator<Item = &'a Cell> {
+        let winner = self.winner().map(|cell| cell.place);
+        self.0.iter().copied().filter(move |cell| winner.is_some_and(|winner| winner != cell.place))
+    }
+
+    /// The rivals that are unbeaten too.
+    pub fn tied(&self) -> impl Iterator<Item = &'a Cell> {
+        self.rivals().filter(|cell| cell.standing.best)
+    }
+}
+
+/// The training rows that a method needs to match the baseline at the baseline's largest size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    /// It does so at its smallest size already.
+    AtMost(f64),
+    /// Interpolated between two sizes, on logarithmic axes.
+    About(f64),
+    MoreThan(f64),
+}
+
+impl Need {
+    /// From sizes and errors by rising size. A dip that does not last is no match.
+    fn of(errors: &[(f64, f64)], target: f64) -> Option<Self> {
+        let Some(last_miss) = errors.iter().rposition(|&(_, error)| error > target) else {
+            return Some(Self::AtMost(errors.first()?.0));
+        };
+        let (few, high) = errors[last_miss];
+        let Some(&(many, low)) = errors.get(last_miss + 1) else { return Some(Self::MoreThan(few)) };
+        let along = libm::log(high / target) / libm::log(high / low);
+        Some(Self::About(if along > 0.0 { few * libm::pow(many / few, along) } else { many }))
+    }
+
+    pub fn rows(self) -> f64 {
+        let (Self::AtMost(rows) | Self::About(rows) | Self::MoreThan(rows)) = self;
+        rows
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = match self {
+            Self::AtMost(_) => "≤ ",
+            Self::About(_) => "",
+            Self::MoreThan(_) => "> ",
+        };
+        write!(f, "{sign}{:.0}", self.rows())
+    }
+}
+
+/// Each method's need, where all other axes are fixed.
+pub struct Efficiency<'a> {
+    /// The baseline at its largest size.
+    pub target: &'a Cell,
+    pub needs: Vec<(&'a Cell, Need)>,
+}
+
+impl Study {
+    /// The method that others are measured against: the chosen one, else one without physics, else the first.
+    pub fn baseline(&self, details: &Details) -> usize {
+        let labels = self.grid().values(self.methods);
+        let chosen = labels.iter().position(|label| Some(label) == self.about.report.baseline.as_ref());
+        let running = |method: &str| labels.iter().position(|label| details.method(label) == method);
+        chosen.or_else(|| ["naive", "raw_mlp", "prior"].into_iter().find_map(running)).unwrap_or(0)
+    }
+
+    /// How many times less error `cell` has than `method` at the same place.
+    pub fn gain(&self, cell: &Cell, method: usize) -> Option<f64> {
+        let other = self.find(self.grid().moved(cell.place, self.methods, method))?.estimate?;
+        let own = cell.estimate?;
+        (own.is_finite() || other.is_finite()).then(|| if own == other { 1.0 } else { other / own })
+    }
+
+    pub fn efficiency(&self, baseline: usize) -> Vec<Efficiency<'_>> {
+        let grid = self.grid();
+        let Some(sizes) = grid.axis("train_size").filter(|&axis| grid.len(axis) > 1) else {
+            return Vec::new();
+        };
+        let size = |cell: &Cell| number::numeric(grid.setting(cell.place, sizes)).unwrap_or_default();
+        let scored = self.cells.iter().filter(|cell| cell.estimate.is_some());
+        let groups = self.group(scored, &grid.others(&[self.methods, sizes]));
+        let efficiencies = groups.into_iter().filter_map(|mut cells| {
+            cells.sort_by(|a, b| size(a).total_cmp(&size(b)));
+            let target = *cells.iter().rfind(|cell| self.method(cell) == baseline)?;
+            let need = |line: &[&Cell]| {
+                Need::of(&line.iter().map(|it| (size(it), it.error())).collect::<Vec<_>>(), target.error())
+            };
+            let lines = self.group(cells, &[self.methods]);
+            let needs = lines.iter().filter_map(|line| Some((line[0], need(line)?))).collect();
+            target.error().is_finite().then_some(Efficiency { target, needs })
+        });
+        efficiencies.collect()
+    }
+
+    /// All that is known of a cell, for hovering.
+    pub fn tip(&self, cell: &Cell) -> String {
+        let counts = cell.counts;
+        let mut lines = vec![self.label(cell), self.condition(cell)];
+        lines.push(format!(
+            "{} {}: {} {}",
+            self.estimator(),
+            self.metric(),
+            cell.shown(),
+            cell.shown_interval()
+        ));
+        let counts = [
+            (counts.ok, "ok"),
+            (counts.diverged, "diverged"),
+            (counts.failed, "failed"),
+            (counts.pending, "missing"),
+        ];
+        let counts: Vec<_> =
+            counts.iter().filter(|it| it.0 > 0).map(|(n, word)| format!("{n} {word}")).collect();
+        lines.push(format!("seeds: {}", counts.join(", ")));
+        lines.extend(cell.prior_error.map(|error| format!("the prior alone: {}", rounded(error))));
+        lines.retain(|line| !line.is_empty());
+        lines.join("\n")
+    }
+}
+
+/// Something that a searched architecture may have.
+#[derive(Clone, Copy)]
+pub enum Feature {
+    Input(&'static str),
+    /// The prior, alone or joined to x.
+    PhysicalInput,
+    Operation(&'static str),
+    Collapse,
+}
+
+impl Details {
+    /// How many of a cell's searches have `feature`, and how many it has.
+    pub fn frequency(&self, cell: &Cell, feature: Feature) -> Option<(usize, usize)> {
+        let has = |trial: &&Trial| {
+            let mut edges = self.edges(trial).iter();
+            match feature {
+                Feature::Input(name) => edges.any(|edge| edge.source == name),
+                Feature::PhysicalInput => edges.any(|edge| matches!(&*edge.source, "prior" | "both")),
+                Feature::Operation(name) => edges.any(|edge| edge.operation == name),
+                Feature::Collapse => trial.collapsed == Some(true),
+            }
+        };
+        let searches = self.searched(cell).count();
+        (searches > 0).then(|| (self.searched(cell).filter(has).count(), searches))
+    }
+}
+
+/// Each distinct item with its count: the most frequent first, and among equals the earliest.
+pub fn tally<'a>(items: impl IntoIterator<Item = &'a str>) -> Vec<(&'a str, usize)> {
+    let mut counts = std::collections::HashMap::new();
+    for (position, item) in items.into_iter().enumerate() {
+        counts.entry(item).or_insert((0, position)).0 += 1;
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|&(_, (count, first))| (std::cmp::Reverse(count), first));
+    counts.into_iter().map(|(item, (count, _))| (item, count)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_need_is_where_the_error_stays_under_the_target() {
+        let errors = [(16.0, 1.5), (32.0, 4.0), (128.0, 1.0)];
+        let need = |target| Need::of(&errors, target).unwrap().to_string();
+        assert_eq!([5.0, 2.0, 1.0, 0.5].map(need), ["≤ 16", "64", "128", "> 128"]);
+        assert_eq!(Need::of(&[(16.0, f64::INFINITY), (32.0, 1.0)], 2.0), Some(Need::About(32.0)));
+    }
+}

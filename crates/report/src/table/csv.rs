@@ -1,0 +1,46 @@
+//! A measure as CSV: a line for each cell, with every digit.
+
+use super::Measure;
+use crate::error::Cause;
+use crate::number::exact;
+use crate::study::Study;
+
+const OF_ERRORS: [&str; 8] =
+    ["interval_low", "interval_high", "best", "tested", "ok", "diverged", "failed", "missing"];
+
+pub fn csv<'a>(study: &'a Study, measure: &Measure<'a>) -> Result<Vec<u8>, Cause> {
+    let grid = study.grid();
+    let axes: Vec<usize> = (0..grid.0.len()).filter(|&axis| Some(axis) != measure.spans).collect();
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for (index, entry) in
+        measure.cells.iter().filter_map(|it| Some((it.place, measure.entry(it)?))).enumerate()
+    {
+        let (place, entry) = entry;
+        if index == 0 {
+            let last = if entry.cell.is_some() { &OF_ERRORS[..] } else { &["text"] };
+            writer.write_record(
+                axes.iter().map(|&axis| grid.name(axis)).chain(["value"]).chain(last.iter().copied()),
+            )?;
+        }
+        let number = |value: Option<f64>| value.map_or(String::new(), exact);
+        let mut fields: Vec<String> = axes.iter().map(|&axis| inert(grid.value(place, axis))).collect();
+        fields.push(number(entry.value));
+        if let Some(cell) = entry.cell {
+            let counts = cell.counts;
+            fields.extend(<[_; 2]>::from(entry.interval.unzip()).map(number));
+            fields.extend([cell.standing.best, !cell.standing.untested].map(|flag| flag.to_string()));
+            fields
+                .extend([counts.ok, counts.diverged, counts.failed, counts.pending].map(|it| it.to_string()));
+        } else {
+            fields.push(inert(entry.text));
+        }
+        writer.write_record(fields)?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+/// A spreadsheet takes text that starts like a formula for one, unless an apostrophe comes first.
+fn inert(text: String) -> String {
+    let formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    if formula { format!("'{text}") } else { text }
+}
