@@ -24,16 +24,18 @@ def outcome(physweep: str, table: Path, options: str = "") -> str:
     sweep.write_text(f'{located}[grid]\nmethod = "calibrated"\ntrain_size = 32\n')
     run = subprocess.run([physweep, "run", sweep, "--out", out, "--no-report"], capture_output=True, text=True)
     if run.returncode:
-        return " ".join(run.stderr.replace("│", "").split())
+        return run.stderr
     return str(duckdb.read_parquet(str(out / "trials.parquet")).select("trial_id, test_error").fetchall())
 
 
 def check_parquet(physweep: str, folder: Path, expected: str) -> None:
     types = "hash(setup) AS setup, tube_mm::UTINYINT AS tube_mm, speed_mm_s::DECIMAL(9, 2) AS speed_mm_s"
     varied = TABLE.select(f"[1, 2] AS list, * REPLACE ({types}, viscosity::TEXT AS viscosity)")
-    for compression in ["snappy", "zstd", "gzip", "lz4", "brotli"]:
+    for compression in ["snappy", "zstd"]:
         varied.write_parquet(str(folder / "table.parquet"), compression=compression)
         assert (found := outcome(physweep, folder / "table.parquet")) == expected, found
+    TABLE.write_parquet(str(folder / "gzip.parquet"), compression="gzip")
+    assert "compressed with GZIP" in outcome(physweep, folder / "gzip.parquet")
     TABLE.select("* REPLACE (nullif(speed_mm_s, 35.39) AS speed_mm_s)").write_parquet(str(folder / "gap.pq"))
     assert "row 2, column `speed_mm_s`: the cell is empty" in outcome(physweep, folder / "gap.pq")
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode};
 use crate::Refusal;
+use crate::linalg::{Cholesky, Panel};
 use crate::rows::{Inputs, Matrix, Rows};
 use crate::task::{Calibration, Parameter, Task, metric};
 
@@ -146,11 +147,15 @@ impl Linearised {
             bound != Some(self.values[at]) && self.curvature.row(at)[at] > 0.0
         };
         let moving: Vec<usize> = (0..parameters.len()).filter(moves).collect();
-        let system = Matrix::from_fn(moving.len(), moving.len(), |row, column| {
+        if moving.is_empty() {
+            return None;
+        }
+        let system = Panel::from_fn(moving.len(), moving.len(), |row, column| {
             let entry = self.curvature.row(moving[row.max(column)])[moving[row.min(column)]];
             if row == column { entry * (1.0 + damping) } else { entry }
         });
-        let changes = solve(system, moving.iter().map(|&at| self.descent[at]).collect())?;
+        let changes =
+            Cholesky::new(system)?.solve(&moving.iter().map(|&at| self.descent[at]).collect::<Vec<_>>());
         let mut values = self.values.clone();
         for (at, change) in moving.into_iter().zip(changes) {
             let Parameter { min, max, .. } = parameters[at];
@@ -158,16 +163,4 @@ impl Linearised {
         }
         values.iter().all(|value| value.is_finite()).then_some(values)
     }
-}
-
-fn solve(mut a: Matrix, mut b: Vec<f64>) -> Option<Vec<f64>> {
-    for pivot in 0..b.len() {
-        let top = a.row(pivot).to_vec();
-        for row in (0..b.len()).filter(|&row| row != pivot) {
-            let factor = a.row(row)[pivot] / top[pivot];
-            a.row_mut(row).iter_mut().zip(&top).for_each(|(entry, top)| *entry -= factor * top);
-            b[row] -= factor * b[pivot];
-        }
-    }
-    Some((0..b.len()).map(|at| b[at] / a.row(at)[at]).collect())
 }

@@ -12,6 +12,9 @@ use physweep_records::Id;
 use super::parts::Parts;
 use super::pool::Pool;
 
+/// Work goes seed by seed, so only the latest few are under way.
+const DRAWS_KEPT: usize = 8;
+
 /// What the trials of one seed share.
 struct Draw {
     seed: u64,
@@ -25,8 +28,7 @@ pub struct Dataset {
     table: Option<Arc<Table>>,
     parts: Parts,
     hashes: [Id; 2],
-    /// Work goes seed by seed, so one draw is enough to keep.
-    latest: Mutex<Option<Arc<Draw>>>,
+    latest: Mutex<Vec<Arc<Draw>>>,
     /// A separate test file is the same for all seeds.
     whole_test: OnceLock<Arc<Rows>>,
 }
@@ -142,8 +144,10 @@ impl Dataset {
 
     fn draw(&self, seed: u64) -> Arc<Draw> {
         let mut latest = self.latest.lock().expect("no holder panics");
-        latest.take_if(|draw| draw.seed != seed);
-        let draw = || Arc::new(Draw { seed, sides: self.parts.draw(seed), tests: Mutex::default() });
-        latest.get_or_insert_with(draw).clone()
+        latest.iter().find(|draw| draw.seed == seed).cloned().unwrap_or_else(|| {
+            latest.truncate(DRAWS_KEPT - 1);
+            latest.insert(0, Arc::new(Draw { seed, sides: self.parts.draw(seed), tests: Mutex::default() }));
+            latest[0].clone()
+        })
     }
 }

@@ -141,6 +141,9 @@ impl Loader {
             Fault::Row => ". To leave such rows out, set `drop_bad_rows = true` in [data]",
             Fault::Decimal => ". Set `decimal = \".\"` or `decimal = \",\"` in [data]",
             Fault::Sheet => ". Name one with `sheet` in [data]",
+            Fault::File if path.get_ref().contains(char::is_control) => {
+                ". Write a path's backslashes as slashes"
+            }
             Fault::File => "",
             Fault::Column(name) => {
                 let (listing, reader) = match &self.kind {

@@ -102,7 +102,7 @@ impl Builder {
         }
         let (number, start) = (row.number, shown(&(row.cell)(0).to_text()));
         let message = format!(
-            "{unit} {number}, which begins {start}, has {} cells, but the header has {named}",
+            "{unit} {number}, which begins {start}, has a width of {}, but the header has {named} columns",
             row.width
         );
         Err(FileError::new(Fault::Row, message))

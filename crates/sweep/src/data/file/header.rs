@@ -1,5 +1,7 @@
 //! Finds the header among a file's first rows, and the wanted columns in it.
 
+use std::collections::HashMap;
+
 use physweep_compute::Schema;
 
 use super::{Fault, FileError, Request, number};
@@ -11,21 +13,22 @@ const LISTED_NAMES: usize = 24;
 #[derive(Clone, Debug)]
 pub struct Wanted {
     name: String,
-    folded: Option<String>,
+    folded: String,
+    exact: bool,
 }
 
 impl Wanted {
     /// Matches its exact name or, failing that, one that differs in case, spaces and underscores.
     pub fn named(name: &str) -> Self {
-        Self { name: name.trim().into(), folded: Some(fold(name)) }
+        Self { name: name.trim().into(), folded: fold(name), exact: false }
     }
 
     /// The columns of `x`. A single letter that only a formula names must match in case too: a
     /// forgotten parameter `a` is not the column `A`.
     pub fn columns(schema: &Schema) -> Vec<Self> {
         let mut columns: Vec<Self> = schema.columns.iter().map(|column| Self::named(&column.name)).collect();
-        for column in columns[schema.inputs..].iter_mut().filter(|column| column.name.chars().count() == 1) {
-            column.folded = None;
+        for column in &mut columns[schema.inputs..] {
+            column.exact = column.name.chars().count() == 1;
         }
         columns
     }
@@ -37,7 +40,8 @@ impl Wanted {
 
 /// numpy begins a header with `#`.
 fn fold(name: &str) -> String {
-    name.trim_start_matches('#')
+    name.trim()
+        .trim_start_matches('#')
         .chars()
         .filter(|&c| !c.is_whitespace() && c != '_')
         .collect::<String>()
@@ -47,7 +51,8 @@ fn fold(name: &str) -> String {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Header {
     pub names: Vec<String>,
-    folded: Vec<String>,
+    /// The positions of the names that fold alike.
+    folded: HashMap<String, Vec<usize>>,
     /// What a row is called in messages.
     pub unit: &'static str,
     /// Semicolons part the cells, as they do where decimals have a comma.
@@ -57,7 +62,9 @@ pub(super) struct Header {
 impl Header {
     pub fn new(names: impl Iterator<Item = String>, unit: &'static str) -> Self {
         let names: Vec<String> = names.map(|name| name.trim().into()).collect();
-        Self { folded: names.iter().map(|name| fold(name)).collect(), names, unit, semicolons: false }
+        let mut folded: HashMap<_, Vec<_>> = HashMap::new();
+        names.iter().enumerate().for_each(|(at, name)| folded.entry(fold(name)).or_default().push(at));
+        Self { folded, names, unit, semicolons: false }
     }
 
     /// The first of the candidates that is most like the header.
@@ -74,8 +81,7 @@ impl Header {
     }
 
     pub fn distinct_names(&self) -> impl Iterator<Item = &str> {
-        let is_distinct =
-            |name: &&str| !name.is_empty() && self.names.iter().filter(|other| other == name).count() == 1;
+        let is_distinct = |name: &&str| !name.is_empty() && self.matches(&Wanted::named(name)).len() == 1;
         self.names.iter().map(String::as_str).filter(is_distinct)
     }
 
@@ -108,13 +114,9 @@ impl Header {
     }
 
     fn matches(&self, wanted: &Wanted) -> Vec<usize> {
-        let among = |names: &[String], name: &String| {
-            (0..names.len()).filter(|&at| names[at] == *name).collect::<Vec<_>>()
-        };
-        match (among(&self.names, &wanted.name), &wanted.folded) {
-            (exact, Some(folded)) if exact.is_empty() => among(&self.folded, folded),
-            (exact, _) => exact,
-        }
+        let alike = self.folded.get(&wanted.folded).cloned().unwrap_or_default();
+        let same: Vec<usize> = alike.iter().copied().filter(|&at| self.names[at] == wanted.name).collect();
+        if same.is_empty() && !wanted.exact { alike } else { same }
     }
 
     fn missing(&self, name: &str) -> String {

@@ -54,7 +54,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("mass_kg,T\r\n\r\n1,2\r\n3,NaN", "line 4, column `T`: \"NaN\" is not a finite number"),
         ("mass_kg,T\rkg,K\r1,2", "line 2, column `mass_kg`: \"kg\" is not a finite number"),
         ("mass_kg,T\n1e39,2", "1e39 is beyond"),
-        ("mass_kg,T\n1,5,2\n", "line 2, which begins \"1\", has 3 cells, but the header has 2"),
+        ("mass_kg,T\n1,5,2\n", "line 2, which begins \"1\", has a width of 3, but the header has 2"),
         ("mass_kg,T,note\n1,2,\"a\n3,4,b\n", "line 2 opens a quote that is never closed"),
         (
             "mass_kg;T\n1,234;2",
