@@ -19,13 +19,17 @@ MILLION = 1_000_000
 
 def make_table(path: Path, rows: int, inputs: int) -> None:
     columns = ", ".join(f"round(1 + random(), 6) AS x{index}" for index in range(inputs))
-    duckdb.sql(f"COPY (SELECT *, 2 * x0 + sin(5 * x0) AS y FROM (SELECT {columns} FROM range({rows}))) TO '{path}'")
+    duckdb.sql(
+        f"COPY (SELECT *, 2 * x0 + sin(5 * x0) AS y FROM (SELECT {columns} FROM range({rows}))) TO '{path}'"
+    )
 
 
 def make_sweep(table: Path, inputs: int, grid: str, seeds: int = 1, terms: int = 1) -> Path:
     names = [f"x{index}" for index in range(inputs)]
     prior = " + ".join(f"a{term} * x{term}^b{term} * exp(-x0 / 9)" for term in range(terms))
-    parameters = "\n".join(f"a{term} = 2\nb{term} = {{ value = 1, min = 0, max = 3 }}" for term in range(terms))
+    parameters = "\n".join(
+        f"a{term} = 2\nb{term} = {{ value = 1, min = 0, max = 3 }}" for term in range(terms)
+    )
     sweep = table.with_suffix(".toml")
     sweep.write_text(
         f'task = "table"\nseeds = {seeds}\n[data]\npath = "{table.name}"\ninputs = {json.dumps(names)}\n'
@@ -49,14 +53,18 @@ def beside_duckdb(name: str, command: list[str | Path], query: str) -> None:
         duckdb.connect().execute(query)
         theirs.append(time.perf_counter() - start)
     seconds, memory = sorted(ours)[REPEATS // 2]
-    print(f"{name}: {seconds:.2f} s, {seconds / statistics.median(theirs):.1f}x DuckDB's time, {memory:.0f} MiB")
+    print(
+        f"{name}: {seconds:.2f} s, {seconds / statistics.median(theirs):.1f}x DuckDB's time, {memory:.0f} MiB"
+    )
 
 
 def trial_seconds(physweep: str, sweep: Path) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as out:
         measure(physweep, "run", sweep, "--out", out, "--no-report", "--threads", "1")
         joined = f"'{out}/trials.parquet' JOIN '{out}/timings.parquet' USING (trial_id)"
-        return dict(duckdb.sql(f"SELECT label, median(seconds) FROM {joined} GROUP BY 1 ORDER BY 1").fetchall())
+        return dict(
+            duckdb.execute(f"SELECT label, median(seconds) FROM {joined} GROUP BY 1 ORDER BY 1").fetchall()
+        )
 
 
 def load(physweep: str, folder: Path) -> None:
@@ -73,13 +81,22 @@ def load(physweep: str, folder: Path) -> None:
 
 def predict(physweep: str, folder: Path) -> None:
     make_table(folder / "train.csv", 200, 19)
-    sweep = make_sweep(folder / "train.csv", 19, 'method = ["calibrated", "residual", "auto"]\ntrain_size = 128')
+    sweep = make_sweep(
+        folder / "train.csv", 19, 'method = ["calibrated", "residual", "auto"]\ntrain_size = 128'
+    )
     measure(physweep, "run", sweep, "--out", folder / "models", "--no-report")
     for ending, methods in [("csv", ["calibrated", "residual", "auto"]), ("parquet", ["residual"])]:
         make_table(table := folder / f"new.{ending}", MILLION, 19)
         for method in methods:
             measure(physweep, "export", folder / "models", "--label", method, "--out", folder / "model")
-            command: list[str | Path] = [physweep, "predict", folder / "model", table, "--out", folder / f"out.{ending}"]
+            command: list[str | Path] = [
+                physweep,
+                "predict",
+                folder / "model",
+                table,
+                "--out",
+                folder / f"out.{ending}",
+            ]
             copy = f"COPY (FROM '{table}') TO '{folder}/copy.{ending}'"
             beside_duckdb(f"predict {MILLION} rows, {method}, {ending}", command, copy)
 
@@ -97,7 +114,9 @@ def formula(physweep: str, folder: Path) -> None:
     grid = 'method = ["residual", "embedded"]\ntrain_size = 128'
     for terms in 1, 10:
         seconds = trial_seconds(physweep, make_sweep(folder / "formula.csv", 10, grid, seeds=5, terms=terms))
-        print(f"{terms} powers: embedded takes {seconds['embedded'] / seconds['residual']:.2f}x residual's time")
+        print(
+            f"{terms} powers: embedded takes {seconds['embedded'] / seconds['residual']:.2f}x residual's time"
+        )
 
 
 if __name__ == "__main__":

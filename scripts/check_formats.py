@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import duckdb
-import openpyxl
+import openpyxl  # type: ignore[import-untyped]
 
 ROOT = Path(__file__).parent.parent
 TABLE = duckdb.read_csv(str(ROOT / "data/settling.csv"))
@@ -22,7 +22,9 @@ def outcome(physweep: str, table: Path, options: str = "") -> str:
     sweep, out = table.with_suffix(".toml"), table.parent / f"results of {table.name}"
     located = example.replace('"../../data/settling.csv"', f'"{table.name}"\n{options}')
     sweep.write_text(f'{located}[grid]\nmethod = "calibrated"\ntrain_size = 32\n')
-    run = subprocess.run([physweep, "run", sweep, "--out", out, "--no-report"], capture_output=True, text=True)
+    run = subprocess.run(
+        [physweep, "run", sweep, "--out", out, "--no-report"], check=False, capture_output=True, text=True
+    )
     if run.returncode:
         return run.stderr
     return str(duckdb.read_parquet(str(out / "trials.parquet")).select("trial_id, test_error").fetchall())
@@ -30,10 +32,11 @@ def outcome(physweep: str, table: Path, options: str = "") -> str:
 
 def check_parquet(physweep: str, folder: Path, expected: str) -> None:
     types = "hash(setup) AS setup, tube_mm::UTINYINT AS tube_mm, speed_mm_s::DECIMAL(9, 2) AS speed_mm_s"
-    varied = TABLE.select(f"[1, 2] AS list, * REPLACE ({types}, viscosity::TEXT AS viscosity)")
+    varied = TABLE.select(f"{{'a': [1]}} AS nested, * REPLACE ({types}, viscosity::TEXT AS viscosity)")
     for compression in ["snappy", "zstd"]:
         varied.write_parquet(str(folder / "table.parquet"), compression=compression)
         assert (found := outcome(physweep, folder / "table.parquet")) == expected, found
+    subprocess.run([physweep, "init", "table.parquet"], cwd=folder, check=True, capture_output=True)
     TABLE.write_parquet(str(folder / "gzip.parquet"), compression="gzip")
     assert "compressed with GZIP" in outcome(physweep, folder / "gzip.parquet")
     TABLE.select("* REPLACE (nullif(speed_mm_s, 35.39) AS speed_mm_s)").write_parquet(str(folder / "gap.pq"))
@@ -67,4 +70,4 @@ def main(physweep: str, folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(sys.argv[1], Path(temporary))
+        main(str(Path(sys.argv[1]).resolve()), Path(temporary))

@@ -12,7 +12,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import onnx
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 
 TOLERANCE = 1e-4
 
@@ -34,9 +34,9 @@ search_epochs = 20
 search_steps = 40
 """
 # Each output has one function or operator, so that none can hide behind the others.
-UNARY = "abs sign floor ceil round cbrt exp sin cos tan asin acos atan sinh cosh tanh erf".split()
+UNARY = "abs sign floor ceil round cbrt exp sin cos tan asin acos atan sinh cosh tanh erf"
 FORMULAS = [
-    *(f"a * {name}(u)" for name in UNARY),
+    *(f"a * {name}(u)" for name in UNARY.split()),
     *(f"{name}(a + v + 2)" for name in ["sqrt", "ln", "log10", "log2"]),
     *(f"a * {name}(u, v)" for name in ["atan2", "min", "max", "hypot"]),
     *(f"a * (u {sign} v)" for sign in ["<", "<=", "==", "!=", "%", "/"]),

@@ -71,13 +71,13 @@ impl Builder {
         self.check_size(self.numbers.len() + self.dropped + 1)?;
         let kept = self.values.len();
         if let Err(error) = self.check_width(&row).and_then(|()| self.push_numbers(&row)) {
+            if !self.drop_bad_rows {
+                return Err(error);
+            }
             self.values.truncate(kept);
             self.dropped += 1;
-            return if self.drop_bad_rows {
-                Ok(_ = self.first_dropped.get_or_insert(error))
-            } else {
-                Err(error)
-            };
+            self.first_dropped.get_or_insert(error);
+            return Ok(());
         }
         for (&column, (labels, known)) in self.columns[1].iter().zip(&mut self.labels) {
             labels.codes.push(*known.entry((row.cell)(column).to_text()).or_insert_with_key(|text| {

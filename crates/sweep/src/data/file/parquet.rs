@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use arrow::array::{Array, ArrayRef, AsArray, Float64Array, StringArray};
-use arrow::compute::cast;
+use arrow::compute::{can_cast_types, cast};
 use arrow::datatypes::DataType;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
@@ -84,8 +84,10 @@ impl Column {
             Self::Texts(
                 cast(&cast(array, &DataType::Timestamp(*unit, None))?, &DataType::Utf8)?.as_string().clone(),
             )
-        } else {
+        } else if can_cast_types(kind, &DataType::Utf8) {
             Self::Texts(cast(array, &DataType::Utf8)?.as_string().clone())
+        } else {
+            Self::Unread
         })
     }
 
