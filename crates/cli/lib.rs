@@ -1,6 +1,8 @@
 //! The command line. A program with tasks or methods of its own passes its registry to [`main`].
 
+mod cluster;
 mod commands;
+mod options;
 mod output;
 mod progress;
 mod signals;

@@ -4,14 +4,13 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use physweep_records::Status;
-use physweep_sweep::work::{Event, Work};
+use physweep_sweep::work::{Assignment, Event};
 
 use crate::terminal::{duration, note};
 
 const BAR_STEPS: u64 = 1000;
 
 pub struct Progress {
-    name: String,
     bar: ProgressBar,
     start: Instant,
     next_line: Duration,
@@ -27,21 +26,21 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(work: &Work) -> Self {
+    pub fn new(assignments: &[Assignment], threads: usize) -> Self {
+        let jobs = || assignments.iter().flat_map(Assignment::jobs);
         let style = ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
         Self {
-            name: work.sweep.plan.sweep.clone(),
             bar: ProgressBar::new(BAR_STEPS)
                 .with_style(style)
                 .with_finish(indicatif::ProgressFinish::AndClear),
             start: Instant::now(),
             next_line: Duration::from_secs(5),
-            threads: work.threads,
-            jobs: work.jobs.len(),
+            threads,
+            jobs: jobs().count(),
             finished: 0,
             diverged: 0,
             failed: 0,
-            total: work.jobs.iter().map(|&job| work.sweep.jobs[job].nanoseconds as f64 * 1e-9).sum(),
+            total: jobs().map(|job| job.nanoseconds as f64 * 1e-9).sum(),
             done: 0.0,
             measured: 0.0,
         }
@@ -74,7 +73,7 @@ impl Progress {
         let pace = if self.done > 0.0 { self.measured / self.done } else { 1.0 };
         let threads = self.threads.min(self.jobs - self.finished).max(1);
         let left = (self.total - self.done).max(0.0) * pace / threads as f64;
-        let mut line = format!("{}: {}/{} jobs", self.name, self.finished, self.jobs);
+        let mut line = format!("{}/{} jobs", self.finished, self.jobs);
         for (count, what) in [(self.diverged, "diverged"), (self.failed, "failed")] {
             if count > 0 {
                 line += &format!(", {count} {what}");

@@ -12,6 +12,8 @@ pub mod model;
 pub mod plan;
 mod replay;
 pub mod settings;
+pub mod simulation;
+pub mod slurm;
 pub mod work;
 
 pub use error::Error;

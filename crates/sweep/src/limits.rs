@@ -8,6 +8,7 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 pub const MAX_TRIALS: u64 = 10_000_000;
 pub const MAX_ROWS: i64 = 10_000_000;
 pub const MAX_STEPS: i64 = 100_000;
+pub const MAX_THREADS: usize = 4096;
 pub const MAX_SWEEP_FILE_BYTES: u64 = 16 << 20;
 
 /// The standard library's count follows affinity and cgroup quotas, but not a Slurm that sets neither.

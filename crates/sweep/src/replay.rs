@@ -25,7 +25,7 @@ pub struct Replay {
 impl Replay {
     /// Finds a trial by its ID, or by a beginning that no other has. It computes nothing yet.
     pub fn find(folder: &Path, id: &str, registry: &Registry) -> Result<Self, Error> {
-        let folder = Folder::at(folder)?;
+        let folder = Folder::existing(folder)?;
         let sweep = folder.sweep(registry)?;
         let prefix = id.trim().to_lowercase();
         let trials = sweep.jobs.iter().filter(|job| job.phase == Phase::Train);

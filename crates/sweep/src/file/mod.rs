@@ -19,7 +19,7 @@ use toml::de::{DeTable, DeValue};
 
 pub(crate) use exclude::Exclusion;
 pub(crate) use grid::{Axis, Given, Level, METHOD, MISMATCH};
-pub(crate) use mistake::{Mistake, Span};
+pub(crate) use mistake::{Mistake, Span, unknown};
 pub use text::SweepText;
 
 use crate::data::{Loader, Sections, TABLE_TASK};

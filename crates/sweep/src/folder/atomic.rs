@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::Error;
 
 /// How the name of a file begins while it is being written.
-pub(super) const UNFINISHED: &str = ".tmp";
+pub(super) const UNFINISHED: &str = ".physweep-unfinished-";
 
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<(), Error> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -11,12 +11,13 @@ use std::time::Duration;
 use physweep_compute::Registry;
 
 pub use atomic::write_atomically;
+pub(crate) use snapshot::keep_copy;
 pub use snapshot::{FORMAT, Snapshot};
 
 use crate::journal::Journal;
 use crate::{Error, Sweep};
 
-const MANIFEST: &str = "physweep.json";
+pub(crate) const MANIFEST: &str = "physweep.json";
 /// Made before anything else, so it also marks a folder as ours however early a run was killed.
 const LOCK: &str = ".physweep-lock";
 
@@ -40,14 +41,29 @@ impl Folder {
             Err(error) if error.kind() == ErrorKind::NotADirectory => return refuse("is not a folder"),
             Err(error) => return Err(Error::at(path)(error)),
         };
-        let manifest = path.join(MANIFEST);
-        let snapshot = if manifest.exists() { Snapshot::read(&manifest)? } else { None };
+        let snapshot = read_manifest(path)?;
         if !(is_empty || snapshot.is_some() || path.join(LOCK).exists()) {
             return refuse(
                 "holds files that physweep did not write; for results, name a new or empty folder",
             );
         }
         Ok(Self { path: path.into(), snapshot })
+    }
+
+    /// A folder in which a sweep has been run.
+    pub fn existing(path: &Path) -> Result<Self, Error> {
+        if !path.join(MANIFEST).exists() {
+            return Err(Error::Input(format!(
+                "{} is no results folder: it has no {MANIFEST}",
+                path.display()
+            )));
+        }
+        Self::at(path)
+    }
+
+    /// Refuses a folder from a newer format, and nothing else.
+    pub fn check_format(path: &Path) -> Result<(), Error> {
+        read_manifest(path).map(drop)
     }
 
     pub fn path(&self) -> &Path {
@@ -64,13 +80,20 @@ impl Folder {
     }
 
     /// Makes the folder stand for the sweep in another snapshot, such as a Slurm submission's.
-    pub fn with_snapshot(self, path: &Path) -> Result<Self, Error> {
+    pub fn with_snapshot(self, path: Option<&Path>) -> Result<Self, Error> {
+        let Some(path) = path else { return Ok(self) };
         Ok(Self { snapshot: Snapshot::read(path)?, ..self })
     }
 
     /// The sweep that was last run here, planned by this program.
     pub fn sweep(&self, registry: &Registry) -> Result<Sweep, Error> {
         self.snapshot()?.sweep(&self.path, registry)
+    }
+
+    /// The same, where the stored results must be the very ones that this program would compute.
+    pub fn same_sweep(&self, registry: &Registry) -> Result<Sweep, Error> {
+        let sweep = self.sweep(registry)?;
+        self.check_replayable(&sweep).map(|()| sweep)
     }
 
     /// Refuses a folder whose trials this program would compute differently.
@@ -115,14 +138,18 @@ impl Folder {
     }
 }
 
+fn read_manifest(root: &Path) -> Result<Option<Snapshot>, Error> {
+    let manifest = root.join(MANIFEST);
+    if manifest.exists() { Snapshot::read(&manifest) } else { Ok(None) }
+}
+
 /// Removes what kills left of half-written files. A young one may be a shard's, still being written.
 fn remove_leftovers(root: &Path) {
-    let folders = [root.into(), root.join("tables"), root.join("figures")];
-    for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
-        let name = entry.file_name();
-        let is_unfinished = name.len() == 10 && name.to_string_lossy().starts_with(atomic::UNFINISHED);
-        let age =
-            entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+    let shelves =
+        fs::read_dir(root.join(snapshot::DATA)).into_iter().flatten().flatten().map(|entry| entry.path());
+    for entry in shelves.chain([root.into()]).flat_map(fs::read_dir).flatten().flatten() {
+        let is_unfinished = entry.file_name().to_string_lossy().starts_with(atomic::UNFINISHED);
+        let age = entry.metadata().and_then(|it| it.modified()).ok().and_then(|at| at.elapsed().ok());
         if is_unfinished && age > Some(Duration::from_secs(60)) {
             let _ = fs::remove_file(entry.path());
         }

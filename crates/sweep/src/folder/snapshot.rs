@@ -13,6 +13,7 @@ use crate::{Error, Sweep, SweepText};
 
 /// Raise it when an older program could no longer read a folder, or would damage it.
 pub const FORMAT: u32 = 1;
+pub(super) const DATA: &str = "data";
 pub(super) const SWEEP_COPY: &str = "sweep.toml";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -31,7 +32,7 @@ impl Snapshot {
     /// Copies the sweep's data files into the results folder at `root`.
     pub(crate) fn take(sweep: &Sweep, root: &Path) -> Result<Self, Error> {
         let copy =
-            |written: &String| Ok((written.clone(), keep_copy(&sweep.text.locate(written), root, "data")?));
+            |written: &String| Ok((written.clone(), keep_copy(&sweep.text.locate(written), root, DATA)?));
         Ok(Self {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),

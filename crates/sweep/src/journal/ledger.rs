@@ -3,9 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use physweep_records::{Id, SearchResult, Status, Timing, TrialResult};
+use physweep_records::{Id, Phase, SearchResult, Status, Timing, TrialResult};
+use serde::Serialize;
 
 use super::{Exhibit, Journal, Outcome, Record};
+use crate::plan::Job;
 use crate::{Error, Sweep};
 
 pub struct Ledger {
@@ -79,8 +81,50 @@ impl Ledger {
         self.trials.get(&id).and_then(|trial| trial.message.as_deref()).or_else(of_search)
     }
 
-    /// Those of `jobs` that a run has still to do.
-    pub fn missing(&self, jobs: impl IntoIterator<Item = usize>) -> Vec<usize> {
-        jobs.into_iter().filter(|&job| !is_done(self.statuses[job])).collect()
+    /// Measured over counted time: how much slower than a typical core the jobs have run so far.
+    pub fn pace(&self, sweep: &Sweep) -> f64 {
+        let finished =
+            sweep.jobs.iter().zip(&self.timings).zip(&self.statuses).filter(|(_, status)| is_done(**status));
+        let times = finished
+            .filter_map(|((job, timing), _)| Some((timing.as_ref()?.seconds, job.nanoseconds as f64)));
+        // A second on each side keeps a few tiny jobs from speaking for the long ones.
+        let (measured, counted) = times.fold((1.0, 1e9), |sums, times| (sums.0 + times.0, sums.1 + times.1));
+        measured * 1e9 / counted
+    }
+
+    pub fn tally(&self, sweep: &Sweep, phase: Phase) -> Tally {
+        let mut tally = Tally::default();
+        for (_, status) in sweep.jobs.iter().zip(&self.statuses).filter(|(job, _)| job.phase == phase) {
+            tally.total += 1;
+            *match status {
+                Status::Ok => &mut tally.ok,
+                Status::Diverged => &mut tally.diverged,
+                Status::Failed => &mut tally.failed,
+                Status::Pending => &mut tally.pending,
+            } += 1;
+        }
+        tally
+    }
+
+    /// The jobs whose last attempt failed, each with the cause.
+    pub fn failures<'a>(&'a self, sweep: &'a Sweep) -> impl Iterator<Item = (&'a Job, &'a str)> {
+        let failed = sweep.jobs.iter().zip(&self.statuses).filter(|(_, status)| **status == Status::Failed);
+        failed.map(|(job, _)| (job, self.message(job.id).unwrap_or_default()))
+    }
+}
+
+/// Distinct jobs, by status.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Tally {
+    pub total: usize,
+    pub ok: usize,
+    pub diverged: usize,
+    pub failed: usize,
+    pub pending: usize,
+}
+
+impl Tally {
+    pub fn done(self) -> usize {
+        self.ok + self.diverged
     }
 }

@@ -2,8 +2,11 @@
 
 mod files;
 mod ledger;
+mod merge;
 mod record;
+#[cfg(test)]
+mod tests;
 
 pub use files::Journal;
-pub use ledger::{Ledger, is_done};
+pub use ledger::{Ledger, Tally, is_done};
 pub use record::{Exhibit, Frame, Outcome, Record};

@@ -62,13 +62,6 @@ impl Outcome {
             Self::Trial(trial, _) => trial.status,
         }
     }
-
-    pub fn message(&self) -> Option<&str> {
-        match self {
-            Self::Search(search) => search.message.as_deref(),
-            Self::Trial(trial, _) => trial.message.as_deref(),
-        }
-    }
 }
 
 impl Record {
@@ -76,8 +69,7 @@ impl Record {
     pub(super) fn encode(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(512);
         rmp_serde::encode::write_named(&mut bytes, self).expect("plain data always serialises");
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        cobs::encode_vec(&bytes)
+        frame(bytes)
     }
 
     /// `None` for a torn or damaged record.
@@ -86,4 +78,9 @@ impl Record {
         let (bytes, checksum) = bytes.split_last_chunk()?;
         (crc32fast::hash(bytes).to_le_bytes() == *checksum).then(|| rmp_serde::from_slice(bytes).ok())?
     }
+}
+
+pub(super) fn frame(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    cobs::encode_vec(&bytes)
 }

@@ -1,0 +1,46 @@
+//! `physweep gather`: write the tables from the journal as it stands.
+
+use std::path::PathBuf;
+
+use physweep_compute::Registry;
+use physweep_sweep::journal::Ledger;
+use physweep_sweep::{Error, Folder, Sweep, gather};
+
+use crate::options::take_turn;
+use crate::tables::{Tables, check_complete};
+
+/// Write the tables and the report of what is finished; runs nothing, and fails if trials are missing
+#[derive(clap::Args)]
+#[command(after_help = "Example, to look at a sweep that was stopped:\n  physweep gather results/table1")]
+pub struct Args {
+    /// A results folder
+    dir: PathBuf,
+
+    #[command(flatten)]
+    tables: Tables,
+
+    /// For submitted jobs: the sweep as it was at submission, in place of the folder's current one
+    #[arg(long, hide = true)]
+    snapshot: Option<PathBuf>,
+}
+
+pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
+    let mut folder = Folder::existing(&args.dir)?.with_snapshot(args.snapshot.as_deref())?;
+    let sweep = folder.same_sweep(registry)?;
+    // A submission's tables replace the folder's, so its sweep must too. Otherwise a run may go on meanwhile.
+    let turn = args.snapshot.map(|_| take_turn(&folder)).transpose()?;
+    if turn.is_some() {
+        folder.keep(&sweep)?;
+    }
+    write_what_there_is(sweep, &folder, args.tables)?.map_or(Ok(()), Err)
+}
+
+/// Also says what is missing, if anything.
+pub fn write_what_there_is(sweep: Sweep, folder: &Folder, tables: Tables) -> Result<Option<Error>, Error> {
+    let ledger = Ledger::read(&folder.journal(), &sweep)?;
+    let missing = check_complete(&sweep, &ledger).err();
+    let results = gather(&sweep, ledger);
+    drop(sweep);
+    tables.write(results, folder.path())?;
+    Ok(missing)
+}

@@ -1,0 +1,62 @@
+//! Computes finished jobs again, and compares every bit of their results.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Debug;
+use std::sync::atomic::AtomicBool;
+
+use physweep_records::Phase;
+
+use super::workers::{Finished, Workers};
+use super::{Assignment, Event};
+use crate::journal::{Ledger, Outcome, is_done};
+use crate::plan::Job;
+use crate::{Error, Sweep};
+
+/// Up to `count` finished trials, taking the methods in turn, and their searches.
+pub fn sample(sweep: &Sweep, ledger: &Ledger, count: usize) -> Vec<usize> {
+    let is_finished = |&at: &usize| {
+        let Job { phase, after, .. } = sweep.jobs[at];
+        let has_search = after.is_none_or(|search| is_done(ledger.statuses[search as usize]));
+        phase == Phase::Train && is_done(ledger.statuses[at]) && has_search
+    };
+    let mut trials: Vec<_> = (0..sweep.jobs.len()).filter(is_finished).collect();
+    // IDs are hashes, so their order is as good as random, and the same each time.
+    trials.sort_unstable_by_key(|&at| sweep.jobs[at].id);
+    let mut turns = HashMap::new();
+    trials.sort_by_cached_key(|&at| {
+        let turn = turns.entry(sweep.trial_of(&sweep.jobs[at]).1.method.name).or_insert(0);
+        *turn += 1;
+        *turn
+    });
+    trials.truncate(count);
+    let searches = trials.iter().filter_map(|&at| Some(sweep.jobs[at].after? as usize));
+    searches.chain(trials.iter().copied()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// Those of the assignment's jobs that now come out otherwise than its ledger says. It writes nothing.
+pub fn verify(
+    assignment: &Assignment,
+    threads: usize,
+    mut show: impl FnMut(Event),
+) -> Result<Vec<Job>, Error> {
+    let mut different = Vec::new();
+    let workers = Workers::start(std::slice::from_ref(assignment), threads)?;
+    workers.each_batch(&AtomicBool::new(false), |batch| {
+        for Finished { job, record, .. } in batch {
+            show(Event::Finished(&job, &record));
+            let is_same = match &record.outcome {
+                Outcome::Search(search) => same(&**search, &assignment.ledger.searches[&job.id]),
+                Outcome::Trial(trial, _) => same(trial, &assignment.ledger.trials[&job.id]),
+            };
+            different.extend((!is_same).then_some(job));
+        }
+        show(Event::Tick);
+        Ok(())
+    })?;
+    Ok(different)
+}
+
+/// Unlike `==`, the printed form tells 0 from −0 and takes any NaN for any other.
+fn same<T: Debug>(new: &T, stored: &T) -> bool {
+    format!("{new:?}") == format!("{stored:?}")
+}
