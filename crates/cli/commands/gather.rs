@@ -25,13 +25,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
+    let _turn = take_turn(&Folder::existing(&args.dir)?)?;
+    // Opened again, since a run that this one waited for may have changed the sweep.
     let mut folder = Folder::existing(&args.dir)?.with_snapshot(args.snapshot.as_deref())?;
     let sweep = folder.same_sweep(registry)?;
-    // A submission's tables replace the folder's, so its sweep must too. Otherwise a run may go on meanwhile.
-    let turn = args.snapshot.map(|_| take_turn(&folder)).transpose()?;
-    if turn.is_some() {
-        folder.keep(&sweep)?;
-    }
+    folder.keep(&sweep)?;
     write_what_there_is(sweep, &folder, args.tables)?.map_or(Ok(()), Err)
 }
 

@@ -6,6 +6,7 @@ use physweep_compute::Registry;
 use physweep_sweep::{Error, Folder};
 
 use super::gather::write_what_there_is;
+use crate::options::take_turn;
 use crate::tables::{self, Tables};
 use crate::terminal::note;
 
@@ -21,6 +22,7 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     // A first run that was stopped, and shards, leave only a journal.
     if !args.dir.join("trials.parquet").exists() {
         let folder = Folder::existing(&args.dir)?;
+        let _turn = take_turn(&folder)?;
         let missing =
             write_what_there_is(folder.same_sweep(registry)?, &folder, Tables { no_report: false })?;
         missing.into_iter().for_each(note);

@@ -1,0 +1,106 @@
+//! Trials that diverge or panic are rows with a status, and the sweep goes on.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use physweep_compute::method::{Cost, Fit, Job, Learner, Method, Observer, Search};
+use physweep_compute::setting::{Settings, Values};
+use physweep_compute::task::Task;
+use physweep_compute::{Refusal, Registry};
+use physweep_records::{Phase, SearchOutcome, Status};
+use physweep_sweep::work::{self, Assignment};
+use physweep_sweep::{Error, Folder, Sweep, SweepText};
+
+use crate::support::{Desk, assert_has};
+
+static MENDED: AtomicBool = AtomicBool::new(false);
+
+/// The prior, but it panics at seeds 1 and from 100 on; seed 1 only until it is mended.
+static FRAGILE: Method = Method {
+    name: "fragile",
+    version: 1,
+    help: "",
+    settings: &[],
+    search: None,
+    learner: |_, _| Ok(Box::new(Fragile)),
+    load: |_| Err(Refusal::new("it is never loaded")),
+};
+static LOST: Method = Method { name: "lost", search: Some(|_, _| Ok(Box::new(Fragile))), ..FRAGILE };
+
+struct Fragile;
+
+impl Learner for Fragile {
+    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, Refusal> {
+        Ok(Cost::default())
+    }
+
+    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, Refusal> {
+        assert!(job.seed < 100 && (job.seed != 1 || MENDED.load(Ordering::Relaxed)), "it broke");
+        let prior = Registry::default().method("prior").unwrap();
+        (prior.learner)(&mut Settings::new(&Values::new()), job.task)?.fit(job, observer)
+    }
+}
+
+impl Search for Fragile {
+    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, Refusal> {
+        Ok(Cost::default())
+    }
+
+    fn search(&self, _: Job) -> Result<SearchOutcome, Refusal> {
+        Err(Refusal::new("it found nothing"))
+    }
+}
+
+fn run(desk: &Desk) -> (Assignment, Result<(), Error>) {
+    let mut registry = Registry::default();
+    registry.methods.extend([&FRAGILE, &LOST]);
+    let sweep = Sweep::new(SweepText::read(&desk.path("sweep.toml")).unwrap(), &registry).unwrap();
+    let mut folder = Folder::at(&desk.path("out")).unwrap();
+    folder.keep(&sweep).unwrap();
+    let mut assignments = [Assignment::missing(sweep, folder.journal(), None).unwrap()];
+    let outcome = work::record(&mut assignments, 1, &AtomicBool::new(false), |_| {});
+    let [assignment] = assignments;
+    (assignment, outcome)
+}
+
+#[test]
+fn a_panic_is_a_failed_trial_which_the_next_run_retries() {
+    let desk = Desk::with("task = 'tossing'\nseeds = 3\n[grid]\nmethod = 'fragile'");
+    let (first, outcome) = run(&desk);
+    outcome.unwrap();
+    assert_eq!(first.ledger.statuses, [Status::Ok, Status::Failed, Status::Ok]);
+    assert_eq!(first.ledger.failures(&first.sweep).next().unwrap().1, "panicked: it broke");
+
+    MENDED.store(true, Ordering::Relaxed);
+    assert_eq!(run(&desk).0.jobs, [1]);
+    assert_eq!(run(&desk).0.ledger.statuses, [Status::Ok; 3]);
+}
+
+#[test]
+fn a_failed_search_fails_its_retrainings_with_its_cause() {
+    let (done, outcome) = run(&Desk::with("task = 'tossing'\n[grid]\nmethod = 'lost'\nretrains = 30"));
+    outcome.unwrap();
+    assert_eq!(done.ledger.tally(&done.sweep, Phase::Train).failed, 30);
+    assert_eq!(done.ledger.failures(&done.sweep).last().unwrap().1, "the search failed: it found nothing");
+}
+
+#[test]
+fn a_run_of_failures_stops_the_sweep_with_the_cause() {
+    let (done, outcome) =
+        run(&Desk::with("task = 'tossing'\nseeds = { from = 99, to = 200 }\n[grid]\nmethod = 'fragile'"));
+    let message = outcome.unwrap_err().to_string();
+    assert_has(&message, "20 failures in a row");
+    assert_has(&message, "seed 119): panicked: it broke");
+    assert_eq!(done.ledger.tally(&done.sweep, Phase::Train).ok, 1);
+}
+
+#[test]
+fn a_diverged_trial_is_a_result() {
+    let grid = "protocol = 'paper'\nmethod = 'naive'\noptimizer = 'sgd'\nlearning_rate = 10\nepochs = 50";
+    let desk = Desk::with(&format!("task = 'tossing'\n[grid]\n{grid}"));
+    desk.sweep("out");
+    let trial = desk.results("out").trials.into_values().next().unwrap();
+    assert_eq!((trial.status, trial.test_error), (Status::Diverged, None));
+    assert_eq!(trial.message.unwrap(), "the loss was not finite");
+    assert_has(&desk.sweep("out").stderr, "nothing to run");
+    desk.succeed("verify out");
+}

@@ -1,0 +1,11 @@
+//! The binary, run as users run it.
+
+mod bad_input;
+mod commands;
+mod failures;
+mod growing;
+mod reference;
+mod same_bits;
+mod shards;
+mod support;
+mod survival;

@@ -1,0 +1,127 @@
+//! For every method of the registry: the same bits however it is run, and nothing learnt from test rows.
+
+use std::collections::BTreeSet;
+
+use physweep_compute::Registry;
+use physweep_records::Status;
+use physweep_sweep::{Sweep, SweepText};
+
+use crate::support::{Desk, assert_has, run};
+
+/// Each method gets those of these that it reads.
+const SMALL: &[&str] = &["hidden = 20", "epochs = 6", "steps = 12", "search_epochs = 3", "search_steps = 8"];
+
+const TABLE: &str = r#"task = "table"
+[data]
+train = "train.csv"
+test = "test.csv"
+inputs = ["va1", "vb1", "ma", "mb"]
+outputs = ["vaf"]
+constraints = ["vaf <= 10"]
+[prior]
+vaf = "((ma - mb) * va1 + k * mb * vb1) / (ma + mb)"
+[parameters]
+k = 2
+"#;
+
+/// For each task, the simulator of its rows and the top of its sweep file.
+fn studies(from_files: bool) -> Vec<(&'static str, String)> {
+    let data = if from_files { "[data]\ntrain = 'train.csv'\ntest = 'test.csv'\n" } else { "" };
+    let built_in = Registry::default()
+        .tasks
+        .into_iter()
+        .map(|task| (task.name, format!("task = '{}'\n{data}", task.name)));
+    built_in.chain([("collision", TABLE.into())]).collect()
+}
+
+/// A desk whose sweep has every method that applies to the task, under each protocol.
+fn every_method(simulator: &str, top: &str) -> Desk {
+    let desk = Desk::with("");
+    desk.succeed(&format!("data {simulator} --rows 30 --out train.csv"));
+    desk.succeed(&format!("data {simulator} --rows 19 --test --out test.csv"));
+    let text =
+        |methods: &str| format!("{top}[grid]\ntrain_size = 21\ntest_size = 19\nmethod = [\n{methods}]\n");
+    let registry = Registry::default();
+    let plan = |methods: &str| {
+        let text = SweepText { path: desk.path("sweep.toml"), text: text(methods), ..SweepText::default() };
+        Sweep::new(text, &registry).ok()
+    };
+
+    let (mut methods, mut seen) = (String::new(), BTreeSet::new());
+    for (method, protocol) in
+        registry.methods.iter().flat_map(|it| ["paper", "tuned"].map(|protocol| (it.name, protocol)))
+    {
+        let table = |settings: &str| {
+            format!("{{ label = '{method} {protocol}', method = '{method}', {settings} }},\n")
+        };
+        let mut settings = format!("protocol = '{protocol}'");
+        for setting in
+            ["architecture = 'h1 = fc_relu(x); y = skip(prior) + fc(h1)'", "retrains = 2"].iter().chain(SMALL)
+        {
+            if plan(&table(&format!("{settings}, {setting}"))).is_some() {
+                settings += &format!(", {setting}");
+            }
+        }
+        if plan(&table(&settings)).is_some_and(|sweep| seen.insert(sweep.fingerprint())) {
+            methods += &table(&settings);
+        }
+    }
+    desk.write("sweep.toml", text(&methods));
+    desk
+}
+
+#[test]
+fn threads_and_vector_levels_change_no_byte() {
+    let mut covered = BTreeSet::new();
+    for (simulator, top) in studies(false) {
+        let desk = every_method(simulator, &top);
+        desk.succeed("run --no-report --threads 1 --out one");
+        for (threads, level) in [(2, "avx512"), (16, "avx2"), (2, "baseline")] {
+            let mut command = desk.command(&format!("run --no-report --threads {threads} --out {level}"));
+            run(command.env("PHYSWEEP_SIMD", level)).ending(0);
+            desk.assert_same_tables("one", level);
+        }
+        assert_has(&desk.succeed("verify baseline --all").stdout, "came out the same");
+
+        let results = desk.results("one");
+        let fitted =
+            results.plan.trials.iter().filter(|trial| results.trials[&trial.id].status == Status::Ok);
+        covered.extend(fitted.map(|trial| results.plan.cells[trial.cell as usize].method.clone()));
+    }
+    assert_eq!(covered, Registry::default().methods.iter().map(|method| method.name.into()).collect());
+}
+
+#[test]
+fn test_targets_change_no_model() {
+    for (simulator, top) in studies(true) {
+        let desk = every_method(simulator, &top);
+        desk.sweep("before");
+        desk.write("test.csv", with_targets_reversed(&desk.read("test.csv")));
+        desk.sweep("after");
+
+        let [before, after] = ["before", "after"].map(|out| desk.results(out));
+        assert_eq!(before.searches, after.searches);
+        let mut errors_changed = 0;
+        for (old, new) in before.plan.trials.iter().zip(&after.plan.trials) {
+            assert_ne!(old.id, new.id);
+            let [old, new] = [&before.trials[&old.id], &after.trials[&new.id]];
+            assert_eq!(
+                (old.model_hash, old.epochs_run, &old.choice),
+                (new.model_hash, new.epochs_run, &new.choice)
+            );
+            errors_changed += usize::from(old.test_error != new.test_error);
+        }
+        assert!(errors_changed > 0);
+    }
+}
+
+/// Gives each row the targets of its mirror row. The targets are the columns that have a prior.
+fn with_targets_reversed(table: &str) -> String {
+    let rows: Vec<Vec<_>> = table.lines().map(|line| line.split(',').collect()).collect();
+    let is_target = |column: usize| rows[0].contains(&format!("prior_{}", rows[0][column]).as_str());
+    let line = |row: usize| {
+        let cell = |column| rows[if row > 0 && is_target(column) { rows.len() - row } else { row }][column];
+        (0..rows[0].len()).map(cell).collect::<Vec<_>>().join(",") + "\n"
+    };
+    (0..rows.len()).map(line).collect()
+}
