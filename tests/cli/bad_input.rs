@@ -42,6 +42,10 @@ const GRIDS: &[(&str, usize, &str)] = &[
     ("method = 'prior'\n[report]\nrows = ['mismach']", 5, "did you mean `mismatch`?"),
     ("method = 'prior'\n[reprot]", 4, "did you mean `report`?"),
     ("method = 'prior'\nmethod = 'naive'", 4, "duplicate key"),
+    ("method = “prior”", 3, "curly quotes"),
+    ("method\u{a0}= 'prior'", 3, "no-break"),
+    ("method = 'prior'\n[data]\ntrian = 'a.csv'", 5, "did you mean `train`?"),
+    ("method = 'prior'\n[data]\npath = \"C:\\Users\"", 5, "'single quotes'"),
     ("method = prior", 3, "quoted"),
 ];
 

@@ -95,7 +95,7 @@ fn a_run_of_failures_stops_the_sweep_with_the_cause() {
 
 #[test]
 fn a_diverged_trial_is_a_result() {
-    let grid = "protocol = 'paper'\nmethod = 'naive'\noptimizer = 'sgd'\nlearning_rate = 10\nepochs = 50";
+    let grid = "protocol = 'paper'\nmethod = 'naive'\nlearning_rate = 1e6\nepochs = 50";
     let desk = Desk::with(&format!("task = 'tossing'\n[grid]\n{grid}"));
     desk.sweep("out");
     let trial = desk.results("out").trials.into_values().next().unwrap();

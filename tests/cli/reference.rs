@@ -99,10 +99,12 @@ fn split(defaults: &[(&Place, &String)], conditions: Vec<String>, phrases: &mut 
         (groups_along(part).len() == 1, groups_along(part).keys().map(BTreeSet::len).sum::<usize>())
     };
     let part = (0..3).min_by_key(spread).unwrap();
-    for names in groups_along(part).into_values() {
+    let mut groups: Vec<_> = groups_along(part).into_values().collect();
+    groups.sort_by_key(Vec::len);
+    for names in groups {
         let within: Vec<_> =
             defaults.iter().copied().filter(|(place, _)| names.contains(&place[part])).collect();
-        let named = if names.len() > 3 { "the others".into() } else { listed(names.into_iter()) };
+        let named = if names.len() > 3 { "other methods".into() } else { listed(names.into_iter()) };
         split(&within, [conditions.clone(), vec![named]].concat(), phrases);
     }
 }

@@ -71,21 +71,21 @@ impl Names<'_> {
     /// The setting that `entry`'s key names. `others` are the further keys allowed in its place.
     pub fn setting(&self, entry: &Node, others: &[&str]) -> Result<&'static Setting, Mistake> {
         let known = settings::all(self.registry);
-        known.iter().copied().find(|setting| setting.name == entry.key).ok_or_else(|| {
-            if self.parameters.iter().flatten().any(|&name| name == entry.key) {
-                let message =
-                    format!("`{}` is a parameter, which only a `mismatch` level can set", entry.key);
-                return Mistake::at(&entry.key_span, message);
+        let found = known.iter().copied().find(|setting| setting.name == entry.key);
+        // A user's `drag` is their own, and not the built-in tasks' setting of that name.
+        let of_a_task =
+            self.registry.tasks.iter().flat_map(|task| task.settings).any(|it| it.name == entry.key);
+        let is_parameter = self.parameters.iter().flatten().any(|&name| name == entry.key);
+        let misplaced = |place: &str| Err(Mistake::at(&entry.key_span, format!("`{}` {place}", entry.key)));
+        match found {
+            Some(setting) if !(is_parameter && of_a_task) => Ok(setting),
+            _ if is_parameter => misplaced("is a parameter, which only a `mismatch` level can set"),
+            _ if ["task", "seeds"].contains(&entry.key) => misplaced("belongs at the top, before [grid]"),
+            _ => {
+                let names = known.iter().map(|setting| setting.name).chain(others.iter().copied());
+                Err(Mistake::unknown(&entry.key_span, "setting", entry.key, names))
             }
-            if ["task", "seeds"].contains(&entry.key) {
-                return Mistake::at(
-                    &entry.key_span,
-                    format!("`{}` belongs at the top, before [grid]", entry.key),
-                );
-            }
-            let names = known.iter().map(|setting| setting.name).chain(others.iter().copied());
-            Mistake::unknown(&entry.key_span, "setting", entry.key, names)
-        })
+        }
     }
 }
 

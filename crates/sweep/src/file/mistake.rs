@@ -34,6 +34,23 @@ impl Mistake {
         Self::at(span, unknown(what, name, known))
     }
 
+    /// Text that is not TOML, with the likely cause where its line shows one that is hard to see.
+    pub fn of_syntax(error: toml::de::Error, text: &str) -> Self {
+        let line =
+            error.span().and_then(|span| text.lines().nth(text.get(..span.start)?.matches('\n').count()));
+        let hint = match line.unwrap_or_default() {
+            line if line.contains(['\u{a0}', '\u{200b}']) => {
+                "; this line holds a no-break or zero-width space"
+            }
+            line if line.contains(['“', '”', '‘', '’']) => {
+                "; this line holds curly quotes, and TOML takes straight ones"
+            }
+            line if line.contains('\\') => "; write a path with / or in 'single quotes', since \\ escapes",
+            _ => "",
+        };
+        Self { span: error.span(), message: format!("{}{hint}", error.message()) }
+    }
+
     /// As compilers do: the place, the cause, and the line with a mark under it.
     pub fn shown_in(self, path: &Path, text: &str) -> Error {
         let (path, message) = (path.display(), self.message);
@@ -72,7 +89,14 @@ pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item 
 
 impl From<toml::de::Error> for Mistake {
     fn from(error: toml::de::Error) -> Self {
-        Self { span: error.span(), message: error.message().into() }
+        // serde quotes the unknown name first, and then the known ones.
+        let mut quoted = error.message().split('`').skip(1).step_by(2);
+        let message = match quoted.next() {
+            Some(name) if error.message().starts_with("unknown field") => unknown("key", name, quoted),
+            Some(name) if error.message().starts_with("unknown variant") => unknown("value", name, quoted),
+            _ => error.message().into(),
+        };
+        Self { span: error.span(), message }
     }
 }
 

@@ -41,7 +41,8 @@ pub(crate) struct SweepFile {
 
 impl SweepFile {
     pub fn parse(source: &SweepText, registry: &Registry) -> Result<Self, Mistake> {
-        let document = DeTable::parse(&source.text)?;
+        let document =
+            DeTable::parse(&source.text).map_err(|error| Mistake::of_syntax(error, &source.text))?;
         let document = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
         let root = Node::root(&document);
         refuse_settings_at_top(&root, registry)?;
