@@ -102,7 +102,7 @@ def main() -> None:
         output(physweep, "data", "tossing", "--rows=64", "--out", home / "it's data.csv")
         output(physweep, "run", sweep, "--out", plain, "--no-report")
 
-        check_shards_that_die(physweep, sweep, out)
+        check_shards_that_die(physweep, sweep, home / "back\\slash")
         check_requeue(physweep, sweep, out)
         assert json.loads(output(physweep, "status", out, "--json"))["complete"]
         assert len(tables(plain)) > 5 and tables(out) == tables(plain)

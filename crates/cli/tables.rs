@@ -23,10 +23,14 @@ impl Tables {
     }
 }
 
+pub fn has_tables(folder: &Path) -> bool {
+    folder.join("trials.parquet").exists()
+}
+
 pub fn report(folder: &Path) -> Result<(), Error> {
     print(folder)?;
-    //BUILD
-    note(format!("The report is {}", folder.join("report.html").display()));
+    let page = physweep_report::build(folder).map_err(from_report)?;
+    note(format!("The report is {}", page.display()));
     Ok(())
 }
 

@@ -7,5 +7,6 @@ mod growing;
 mod reference;
 mod same_bits;
 mod shards;
+mod stored;
 mod support;
 mod survival;

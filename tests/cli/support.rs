@@ -107,11 +107,8 @@ impl Desk {
         gather(&sweep, Ledger::read(&folder.journal(), &sweep).unwrap())
     }
 
-    /// Every file under a folder, with its bytes.
     pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
-        let mut files = BTreeMap::new();
-        collect_files(&self.path(folder), Path::new(""), &mut files);
-        files
+        files_under(&self.path(folder))
     }
 
     /// How many times a job has been finished there, repeats included.
@@ -132,14 +129,19 @@ impl Desk {
     }
 }
 
-fn collect_files(root: &Path, within: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
-    for entry in fs::read_dir(root.join(within)).into_iter().flatten().flatten() {
-        let path = within.join(entry.file_name());
+/// Every file under a folder, with its bytes.
+pub fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = PathBuf::from(entry.file_name());
         match fs::read(entry.path()) {
-            Ok(bytes) => drop(files.insert(path, bytes)),
-            Err(_) => collect_files(root, &path, files),
+            Ok(bytes) => drop(files.insert(name, bytes)),
+            Err(_) => {
+                files.extend(files_under(&entry.path()).into_iter().map(|(path, it)| (name.join(path), it)))
+            }
         }
     }
+    files
 }
 
 pub fn run(command: &mut Command) -> Ran {

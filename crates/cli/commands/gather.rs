@@ -7,7 +7,8 @@ use physweep_sweep::journal::Ledger;
 use physweep_sweep::{Error, Folder, Sweep, gather};
 
 use crate::options::take_turn;
-use crate::tables::{Tables, check_complete};
+use crate::tables::{Tables, check_complete, has_tables};
+use crate::terminal::note;
 
 /// Write the tables and the report of what is finished; runs nothing, and fails if trials are missing
 #[derive(clap::Args)]
@@ -37,6 +38,11 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
 pub fn write_what_there_is(sweep: Sweep, folder: &Folder, tables: Tables) -> Result<Option<Error>, Error> {
     let ledger = Ledger::read(&folder.journal(), &sweep)?;
     let missing = check_complete(&sweep, &ledger).err();
+    // Tables that were copied without their journal may be all that is left of a sweep.
+    if ledger.trials.is_empty() && has_tables(folder.path()) {
+        note("The journal has no trial of this sweep, so the tables are left as they are.");
+        return Ok(missing);
+    }
     let results = gather(&sweep, ledger);
     drop(sweep);
     tables.write(results, folder.path())?;

@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     // A first run that was stopped, and shards, leave only a journal.
-    if !args.dir.join("trials.parquet").exists() {
+    if !tables::has_tables(&args.dir) {
         let folder = Folder::existing(&args.dir)?;
         let _turn = take_turn(&folder)?;
         let missing =

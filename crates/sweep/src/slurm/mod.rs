@@ -160,7 +160,7 @@ fi
                 format!("--job-name=physweep-{}", self.name),
                 format!("--cpus-per-task={}", self.options.cpus),
                 format!("--chdir={home}"),
-                format!("--output={log}"),
+                format!("--output={}/{log}", in_pattern(&home)),
             ],
         ];
         let script = vec![format!("{home}/{SCRIPT}"), argument.into()];
@@ -170,4 +170,10 @@ fi
 
 fn quoted(text: &str) -> String {
     shlex::try_quote(text).expect("paths and arguments hold no NUL").into()
+}
+
+/// A path as the beginning of one of `sbatch`'s file name patterns. A backslash switches off
+/// every `%` in a pattern, so that shards then share one log.
+fn in_pattern(path: &str) -> String {
+    if path.contains('\\') { path.replace('\\', "\\\\") } else { path.replace('%', "%%") }
 }
