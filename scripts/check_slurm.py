@@ -73,7 +73,8 @@ def check_requeue(physweep: Path, sweep: Path, out: Path) -> None:
     assert run.returncode == 0
 
     (log,) = out.glob(f"slurm/*/{job}.log")
-    first, second = (int(count) for count in re.findall(r"running (\d+) trial", log.read_text()))
+    starts = re.findall(r"running (.*) on ", log.read_text())
+    first, second = (sum(int(jobs) for jobs in re.findall(r"\d+", start)) for start in starts)
     assert second < first, "the requeued job should go on, not start again"
     assert (out / "report.html").exists()
 
