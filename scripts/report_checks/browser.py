@@ -61,7 +61,10 @@ def check(results: Path) -> None:
         faults: list[str] = []
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("request", lambda it: None if it.is_navigation_request() or it.url[:5] == "data:" else faults.append(it.url))
+        page.on(
+            "request",
+            lambda it: None if it.is_navigation_request() or it.url[:5] == "data:" else faults.append(it.url),
+        )
         for folder in sorted(results.iterdir()):
             page.goto((folder / "report.html").as_uri())
             page.evaluate("document.fonts.ready.then(() => null)")

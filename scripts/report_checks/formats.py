@@ -10,7 +10,9 @@ from markdown_it import MarkdownIt
 from .numbers import read_csv
 from .sweeps import LABELS
 
-PREAMBLE = r"\documentclass{article}\usepackage{booktabs,graphicx}\usepackage[T1]{fontenc}\usepackage{lmodern}"
+PREAMBLE = (
+    r"\documentclass{article}\usepackage{booktabs,graphicx}\usepackage[T1]{fontenc}\usepackage{lmodern}"
+)
 
 
 def pdf_text(path: Path) -> str:
@@ -35,7 +37,9 @@ def check(results: Path) -> None:
     inputs = "\n".join(rf"\input{{{path.relative_to(results.parent)}}}\clearpage" for path in tables)
     (results.parent / "all.tex").write_text(rf"{PREAMBLE}\begin{{document}}{inputs}\end{{document}}")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "all.tex"]
-    run = subprocess.run(command, cwd=results.parent, capture_output=True, text=True, errors="replace", check=False)
+    run = subprocess.run(
+        command, cwd=results.parent, capture_output=True, text=True, errors="replace", check=False
+    )
     assert run.returncode == 0, run.stdout[-2000:]
     for pdf in [results.parent / "all.pdf", folder / "figures/error-by-train_size.pdf"]:
         text = pdf_text(pdf)

@@ -97,7 +97,9 @@ def check_shown(folder: Path, lines: list[Row]) -> None:
     for pattern, (in_bold, in_brackets) in dialects.items():
         text = "".join(path.read_text() for path in folder.glob(f"tables/{pattern}"))
         assert sorted(map(rounded, re.findall(in_bold, text))) == bold, pattern
-        found, wanted = ([(rounded(a), rounded(b)) for a, b in it] for it in (re.findall(in_brackets, text), ends))
+        found, wanted = (
+            [(rounded(a), rounded(b)) for a, b in it] for it in (re.findall(in_brackets, text), ends)
+        )
         assert sorted(found) == sorted(wanted), pattern
 
 
@@ -112,7 +114,10 @@ def check(folder: Path) -> None:
     stored = {(row["grid_index"], row["seed"]): row for row in query(folder, "FROM scores")}
     cells = {row["grid_index"]: row | {"scores": {}, "statuses": []} for row in query(folder, "FROM summary")}
     for seed in seeds:
-        status = next((it for it in ["failed", "pending"] if seed[it]), "diverged" if seed["error"] == math.inf else "ok")
+        status = next(
+            (it for it in ["failed", "pending"] if seed[it]),
+            "diverged" if seed["error"] == math.inf else "ok",
+        )
         cell, score = cells[seed["grid_index"]], stored.pop((seed["grid_index"], seed["seed"]))
         cell["statuses"].append(status)
         assert score["status"] == status
@@ -128,7 +133,12 @@ def check(folder: Path) -> None:
         cell["line"] = line
         contests.setdefault(tuple(line[axis] for axis in axes), []).append(cell)
         assert line["method"].removeprefix("'") == cell["label"]
-        for column, status in [("ok", "ok"), ("diverged", "diverged"), ("failed", "failed"), ("missing", "pending")]:
+        for column, status in [
+            ("ok", "ok"),
+            ("diverged", "diverged"),
+            ("failed", "failed"),
+            ("missing", "pending"),
+        ]:
             assert int(line[column]) == cell[status] == cell["statuses"].count(status)
         if cell["scores"]:
             errors = list(cell["scores"].values())
@@ -143,7 +153,9 @@ def check(folder: Path) -> None:
     check_shown(folder, lines)
     others = check_other_measures(folder, list(contests.values()))
     best, diverged = sum(it["best"] == "true" for it in lines), sum(int(it["diverged"]) for it in lines)
-    print(f"{folder.name}: {len(lines)} cells agree ({best} best, {diverged} seeds diverged), and {others} other numbers")
+    print(
+        f"{folder.name}: {len(lines)} cells agree ({best} best, {diverged} seeds diverged), and {others} other numbers"
+    )
 
 
 def check_other_measures(folder: Path, contests: list[list[Row]]) -> int:
@@ -169,7 +181,9 @@ def check_other_measures(folder: Path, contests: list[list[Row]]) -> int:
     wanted = {name: [row["value"] for row in query(folder, sql)] for name, sql in queries.items()}
 
     path = str(folder / "summary.parquet")
-    [(about,)] = duckdb.execute("SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = 'physweep'", [path]).fetchall()
+    [(about,)] = duckdb.execute(
+        "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = 'physweep'", [path]
+    ).fetchall()
     labels = {cell["method"]: cell["label"] for contest in contests for cell in reversed(contest)}
     usual = [labels[method] for method in ["naive", "raw_mlp", "prior"] if method in labels]
     baseline = json.loads(about)["report"]["baseline"] or [*usual, contests[0][0]["label"]][0]
@@ -192,12 +206,18 @@ def check_other_measures(folder: Path, contests: list[list[Row]]) -> int:
 def check_rows_needed(folder: Path, contests: list[list[Row]], baseline: str) -> int:
     file = folder / "tables/rows-needed.csv"
     lines = read_csv(file) if file.exists() else []
-    scored = sorted((cell for it in contests for cell in it if cell["scores"]), key=lambda cell: cell["train_size"])
+    scored = sorted(
+        (cell for it in contests for cell in it if cell["scores"]), key=lambda cell: cell["train_size"]
+    )
     for line in lines:
         axes = line.keys() - {"method", "value", "text"}
         near = [cell for cell in scored if all(cell["line"][axis] == line[axis] for axis in axes)]
         target = [cell["estimate"] for cell in near if cell["label"] == baseline][-1]
-        own = [(cell["train_size"], cell["estimate"]) for cell in near if cell["line"]["method"] == line["method"]]
+        own = [
+            (cell["train_size"], cell["estimate"])
+            for cell in near
+            if cell["line"]["method"] == line["method"]
+        ]
         misses = [index for index, (_, error) in enumerate(own) if error > target]
         if not misses:
             assert line["text"] == f"≤ {own[0][0]}"
@@ -206,6 +226,10 @@ def check_rows_needed(folder: Path, contests: list[list[Row]], baseline: str) ->
         else:
             (few, high), (many, low) = own[misses[-1] : misses[-1] + 2]
             usable = low > 0 and high < math.inf
-            rows = np.exp(np.interp(np.log(target), np.log([low, high]), np.log([many, few]))) if usable else many
+            rows = (
+                np.exp(np.interp(np.log(target), np.log([low, high]), np.log([many, few])))
+                if usable
+                else many
+            )
             assert math.isclose(float(line["value"]), rows, rel_tol=1e-9), line
     return len(lines)

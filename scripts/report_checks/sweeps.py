@@ -16,7 +16,9 @@ METHODS = ", ".join(
     for index, label in enumerate(LABELS)
 )
 # Every letter that the LaTeX writer passes through.
-LETTERS = "".join(map(chr, [*range(0xA1, 0x180), *range(0x391, 0x3A2), *range(0x3A3, 0x3CA)])) + "–—‘’“”…€→ȘșȚț≤≥−"
+LETTERS = (
+    "".join(map(chr, [*range(0xA1, 0x180), *range(0x391, 0x3A2), *range(0x3A3, 0x3CA)])) + "–—‘’“”…€→ȘșȚț≤≥−"
+)
 
 SWEEPS = {
     "quick": """
@@ -40,7 +42,7 @@ SWEEPS = {
         seeds = 9
         [grid]
         protocol = "paper"
-        method = [{METHODS}, {{ label = "wild", method = "embedded", learning_rate = 1e30 }}]
+        method = [{METHODS}, {{ label = "wild", method = "embedded", learning_rate = 1e6 }}]
         mismatch = [{{ label = {json.dumps(LABELS[0])} }}]
         train_size = [8, 16]
         test_size = 8
@@ -88,7 +90,11 @@ def run_all(physweep: str, scratch: Path) -> Path:
     for name, text in SWEEPS.items():
         (scratch / f"{name}.toml").write_text(text)
     run = subprocess.run(
-        [physweep, "run", *(f"{name}.toml" for name in SWEEPS)], cwd=scratch, capture_output=True, text=True, check=False
+        [physweep, "run", *(f"{name}.toml" for name in SWEEPS)],
+        cwd=scratch,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert run.returncode == 0, run.stderr
     assert all(label in run.stdout for label in LABELS), run.stdout

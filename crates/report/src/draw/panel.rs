@@ -78,11 +78,12 @@ impl<'a> Panel<'a> {
         self.drawing.line([self.at(from), self.at(to)], pen);
     }
 
-    pub fn band(&mut self, spans: &[(f64, (f64, f64))], colour: &str) {
+    /// The more `bands` a panel has, the paler each is.
+    pub fn band(&mut self, spans: &[(f64, (f64, f64))], colour: &str, bands: usize) {
         let lower = spans.iter().map(|&(x, (low, _))| self.at((x, low)));
         let outline: Vec<_> =
             lower.chain(spans.iter().rev().map(|&(x, (_, high))| self.at((x, high)))).collect();
-        self.drawing.areas([outline], colour, 0.13);
+        self.drawing.areas([outline], colour, (0.8 / bands as f64).clamp(0.05, 0.16));
     }
 
     pub fn point(&mut self, point: Point, pen: Pen, tip: &str) {

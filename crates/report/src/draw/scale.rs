@@ -81,6 +81,16 @@ impl Scale {
         Self { label: label.into(), ends: (-0.5, ticks.len() as f64 - 0.5), ticks, named: true, log: false }
     }
 
+    /// Widens one of two linear axes, so that a unit is as long on both in a frame of `size`.
+    pub fn to_scale(x: Self, y: Self, size: (f64, f64)) -> (Self, Self) {
+        let unit = ((x.ends.1 - x.ends.0) / size.0).max((y.ends.1 - y.ends.0) / size.1);
+        let widened = |scale: Self, length: f64| {
+            let middle = scale.ends.0.midpoint(scale.ends.1);
+            Self::tight(&scale.label, middle - unit * length / 2.0, middle + unit * length / 2.0)
+        };
+        (widened(x, size.0), widened(y, size.1))
+    }
+
     pub fn reversed(self) -> Self {
         Self { ends: (self.ends.1, self.ends.0), ..self }
     }

@@ -4,7 +4,7 @@ use physweep_records::Candidate;
 
 use super::{Context, Figure, Series};
 use crate::draw::{Anchor, Drawing, INK, Pen, SOFT, nth_pen, wrapped};
-use crate::study::{Cell, tally};
+use crate::study::{Cell, Trial, tally};
 
 pub const INPUTS: [&str; 4] = ["x", "x2", "prior", "both"];
 pub const OPERATIONS: [&str; 4] = ["fc_relu", "fc", "skip", "physics"];
@@ -13,34 +13,37 @@ const NODE: (f64, f64) = (40.0, 19.0);
 
 pub fn graphs(context: &Context) -> Vec<Figure> {
     let details = context.details;
-    let drawable = |cell: &Cell| -> Vec<_> {
-        details
-            .seeds(cell)
-            .map(|trials| &trials[0])
-            .filter(|trial| !details.edges(trial).is_empty())
-            .collect()
+    // Collapsed graphs are few, so one of them is nearly always the commonest. They are counted apart.
+    let commonest = |cell: &Cell, collapsed: bool| {
+        let firsts = details.seeds(cell).map(|trials| &trials[0]);
+        let kind =
+            firsts.filter(|it| !details.edges(it).is_empty() && it.collapsed.unwrap_or(false) == collapsed);
+        let (text, count) = *tally(kind.filter_map(|trial| trial.architecture.as_deref())).first()?;
+        let trial = details.trials(cell).iter().find(|trial| trial.architecture.as_deref() == Some(text))?;
+        Some((text, count, trial))
     };
-    let draw = |cell: &&Cell| {
-        let trials = drawable(cell);
-        let (text, count) =
-            *tally(trials.iter().filter_map(|trial| trial.architecture.as_deref())).first()?;
-        let trial = trials.iter().find(|trial| trial.architecture.as_deref() == Some(text))?;
+    let cells = context.cells(|_| true);
+    let kinds = cells
+        .iter()
+        .flat_map(|&cell| [false, true].map(|collapsed| Some((cell, commonest(cell, collapsed)?))));
+    let draw = |&(cell, (text, count, trial)): &(&Cell, (&str, usize, &Trial))| {
         let mut title = context.heading(cell).trim_end().to_owned();
-        if trial.collapsed.is_some() {
-            title += &format!("\n{count} of {} searches", trials.len());
+        if let Some(collapsed) = trial.collapsed {
+            let searches = details.searched(cell).count();
+            title +=
+                &format!("\n{count} of {searches} searches{}", if collapsed { ", collapsed" } else { "" });
         }
-        Some(graph(&title, text, details.edges(trial)))
+        [graph(&title, text, details.edges(trial))]
     };
     Series {
         name: "architectures",
         title: "Architectures",
-        caption: "The architecture found most often in each setting; among equals, the first seed's. \
-                  x2 is x again, and both is x joined to the prior. A node sums its arrows.",
+        caption: "The commonest architecture in each setting, with hidden nodes and without; among equals, \
+                  the first seed's. x2 is x again, and both is x joined to the prior. A node sums its arrows.",
         keys: &[],
-        columns: 3,
-        rows: 3,
+        columns: 4, rows: 4,
     }
-    .draw(&context.cells(|cell| !drawable(cell).is_empty()), 1, draw)
+    .draw(&kinds.flatten().collect::<Vec<_>>(), 1, draw)
 }
 
 fn graph(title: &str, text: &str, edges: &[Candidate]) -> Drawing {

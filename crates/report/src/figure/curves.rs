@@ -43,7 +43,7 @@ pub fn learning(context: &Context) -> Vec<Figure> {
             panel.drawing.open_method(study.method(cell));
             if let Some(last) = curve.last() {
                 let spans: Vec<_> = curve.iter().filter_map(|it| Some((it.step, it.interval?))).collect();
-                panel.band(&spans, pen.colour);
+                panel.band(&spans, pen.colour, curves.len());
                 panel.line(&curve.iter().map(|it| (it.step, it.error)).collect::<Vec<_>>(), pen);
                 for Point { step, error, interval } in curve {
                     let interval = interval.map_or(String::new(), number::interval);

@@ -1,7 +1,7 @@
 //! Test error against each axis of the grid, and seed by seed.
 
 use super::{Context, Figure, Series, thinned};
-use crate::draw::{Drawing, Panel, Pen, Scale};
+use crate::draw::{Panel, Pen, Scale};
 use crate::number::{self, rounded};
 use crate::study::Cell;
 
@@ -28,7 +28,8 @@ fn against(context: &Context, axis: usize) -> Vec<Figure> {
         numbers.as_ref().map_or(at as f64, |numbers| numbers[at])
     };
     let cells = context.cells(|cell| cell.estimate.is_some());
-    let y = error_scale(context, &cells);
+    let ends = cells.iter().filter_map(|cell| cell.interval).flat_map(<[f64; 2]>::from);
+    let y = error_scale(context, &cells, ends);
     let others = grid.others(&[study.methods, axis]);
     let groups = study.group(cells.iter().copied(), &others);
     let size = if groups.len() <= 2 { (400.0, 280.0) } else { (250.0, 190.0) };
@@ -37,12 +38,13 @@ fn against(context: &Context, axis: usize) -> Vec<Figure> {
         let mut panel = Panel::new(&grid.describe(cells[0].place, &others), &x, &y, size);
         let mut lines = study.group(cells.iter().copied(), &[study.methods]);
         lines.truncate(MOST_LINES);
+        let count = lines.len();
         for line in &mut lines {
             line.sort_by(|a, b| across(a).total_cmp(&across(b)));
             *line = thinned(line, MOST_POINTS).into_iter().copied().collect();
             let spans: Vec<_> = line.iter().filter_map(|cell| Some((across(cell), cell.interval?))).collect();
             panel.drawing.open_method(study.method(line[0]));
-            panel.band(&spans, context.pen(line[0]).colour);
+            panel.band(&spans, context.pen(line[0]).colour, count);
             panel.drawing.close();
         }
         for line in &lines {
@@ -56,7 +58,7 @@ fn against(context: &Context, axis: usize) -> Vec<Figure> {
         [panel.finish()]
     };
     Series {
-        name: &format!("error-by-{name}"),
+        name: &format!("error-by-{}", name.replace(|letter: char| !letter.is_alphanumeric(), "_")),
         title: &format!("Error against {name}"),
         caption: &format!("The {} over seeds, with its 95% bootstrap interval as a band.", study.estimator()),
         keys: &context.legend(cells.iter().copied()),
@@ -69,9 +71,11 @@ fn against(context: &Context, axis: usize) -> Vec<Figure> {
 pub fn by_seed(context: &Context) -> Vec<Figure> {
     let study = context.study;
     let contests = context.contests(|cell| cell.estimate.is_some());
-    let draw = |cells: &Vec<&Cell>| -> [Drawing; 1] {
+    let all = contests.concat();
+    let x = error_scale(context, &all, all.iter().flat_map(|cell| &cell.scores).map(|score| score.error));
+    let draw = |cells: &Vec<&Cell>| {
         let cells = &cells[..cells.len().min(MOST_LINES)];
-        let x = error_scale(context, cells);
+
         let y = Scale::of_names("", cells.iter().map(|cell| study.label(cell))).reversed();
         let mut panel =
             Panel::new(&study.condition(cells[0]), &x, &y, (190.0, ROW * cells.len().max(2) as f64));
@@ -103,8 +107,10 @@ pub fn by_seed(context: &Context) -> Vec<Figure> {
     .draw(&contests, 1, draw)
 }
 
-fn error_scale(context: &Context, cells: &[&Cell]) -> Scale {
-    let estimates: Vec<f64> = cells.iter().map(|cell| cell.error()).collect();
-    let scores = cells.iter().flat_map(|cell| &cell.scores).map(|score| score.error);
-    Scale::of_errors(&context.error_label(), &estimates, scores)
+fn error_scale(context: &Context, cells: &[&Cell], extras: impl Iterator<Item = f64>) -> Scale {
+    Scale::of_errors(
+        &context.error_label(),
+        &cells.iter().map(|cell| cell.error()).collect::<Vec<_>>(),
+        extras,
+    )
 }

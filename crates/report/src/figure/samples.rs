@@ -1,6 +1,6 @@
 //! Sample predictions: trajectories, or predicted against true values.
 
-use physweep_records::Layout;
+use physweep_records::{Column, Layout};
 
 use super::{Context, Figure, Series};
 use crate::draw::{INK, Key, Marker, Panel, Pen, Point, SOFT, Scale};
@@ -8,6 +8,7 @@ use crate::number::rounded;
 use crate::study::{Cell, with_unit};
 
 const PATHS: usize = 3;
+const PLANE: Point = (250.0, 210.0);
 const MOST_METHODS: usize = 24;
 const MOST_OUTPUTS: usize = 4;
 const MOST_ROWS: usize = 100;
@@ -30,7 +31,7 @@ fn path(values: &[f64]) -> Vec<Point> {
 fn trajectories(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
     let (study, details) = (context.study, context.details);
     let unit = study.about.schema.outputs.first().map_or("", |output| &output.unit);
-    let [across, up] = ["x", "y"].map(|name| with_unit(&physweep_records::Column::new(name, unit)));
+    let [across, up] = ["x", "y"].map(|name| with_unit(&Column::new(name, unit)));
     let (seen, truth) = (Pen::plain(INK, 0.0).marked(Marker::Circle), Pen::plain(INK, 2.6));
     let prior = Pen::plain(SOFT, 1.6).dashed(1);
     let learned = |cell: &&Cell| details.method(&study.label(cell)) != "prior";
@@ -44,15 +45,13 @@ fn trajectories(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
         let predicted: Vec<_> = predicted
             .filter_map(|cell| Some((cell, path(&details.samples(cell).get(row)?.predicted))))
             .collect();
-        let all = |paths: Vec<&Vec<Point>>| -> (Vec<f64>, Vec<f64>) {
-            paths.into_iter().flatten().copied().unzip()
-        };
-        let (known_all, guessed) =
-            (all(known.iter().collect()), all(predicted.iter().map(|it| &it.1).collect()));
-        let (x, y) =
-            (Scale::around(&across, &known_all.0, &guessed.0), Scale::around(&up, &known_all.1, &guessed.1));
+        let (known_x, known_y): (Vec<f64>, Vec<f64>) = known.iter().flatten().copied().unzip();
+        let (guessed_x, guessed_y): (Vec<f64>, Vec<f64>) =
+            predicted.iter().flat_map(|it| &it.1).copied().unzip();
+        let (x, y) = (Scale::around(&across, &known_x, &guessed_x), Scale::around(&up, &known_y, &guessed_y));
+        let (x, y) = Scale::to_scale(x, y, PLANE);
         let title = format!("test row {}\n{}", sample.row, study.condition(cells[0]));
-        let mut panel = Panel::new(&title, &x, &y, (250.0, 190.0));
+        let mut panel = Panel::new(&title, &x, &y, PLANE);
         known[0].iter().for_each(|&point| panel.point(point, seen, "observed"));
         panel.line(&known[1], truth);
         panel.line(&known[2], prior);

@@ -30,7 +30,7 @@ pub fn map(context: &Context) -> Vec<Figure> {
         None => Scale::of_names("", [String::new()]),
     });
     let y = y.reversed();
-    let tile_width = (widest(keys.iter().map(|key| &key.text)) + 16.0)
+    let tile_width = (widest(keys.iter().map(|key| &key.text)) + 26.0)
         .clamp(if up.is_empty() { 220.0 } else { 100.0 }, 220.0);
     let size = (tile_width * shown[0].len() as f64, TILE_HEIGHT * shown[1].len() as f64);
     let others = grid.others(&[&axes[..], &[study.methods]].concat());

@@ -43,17 +43,24 @@ impl Answer {
             }
             _ if labels.len() == 1 => format!("{} in {settings}", labels[0]),
             (_, [(_, winner)]) => {
-                format!("{} has the lowest {error}: {}", study.label(winner), winner.shown())
+                format!("{} leads, with a {error} of {}", study.label(winner), winner.shown())
             }
-            ([(label, _)], _) => format!("{label} has the lowest {error} in all {settings}"),
+            ([(label, _)], _) => format!("{label} leads in all {settings}, by {error}"),
             ([(label, count), rest @ ..], _) => {
                 let others: Vec<_> =
                     rest.iter().take(MOST_NAMED).map(|(label, n)| format!("{label} in {n}")).collect();
-                support.push(format!("Others lead too: {}.", others.join(", ")));
-                format!("{label} leads in {count} of {settings}, by {error}")
+                if rest[0].1 == *count {
+                    format!("The lead is shared: {label} in {count} of {settings}, {}", others.join(", "))
+                } else {
+                    support.push(format!("Others lead too: {}.", others.join(", ")));
+                    format!("{label} leads in {count} of {settings}, by {error}")
+                }
             }
         };
-        if let Some(&(leader, _)) = wins.first().filter(|_| labels.len() > 1) {
+        if let [(leader, count), rest @ ..] = &wins[..]
+            && labels.len() > 1
+            && rest.first().is_none_or(|second| second.1 < *count)
+        {
             support.extend(of_leader(study, leader, &labels, baseline, &decided));
         }
         let shown = crate::figure::thinned(&decided, MOST_VERDICTS);
@@ -84,16 +91,17 @@ fn of_leader(
     let outcomes = [
         (led().count() - untested - tied, "is the only unbeaten method"),
         (tied, "ties with others"),
-        (untested, "has too few seeds for any test"),
+        (untested, "has too few seeds or rivals for any test"),
     ];
     let outcomes = outcomes.iter().filter(|it| it.0 > 0).map(|(count, outcome)| match decided.len() {
         1 => outcome.to_string(),
         _ => format!("{outcome} in {count}"),
     });
-    let mut sentences = vec![format!("{leader} {}.", outcomes.collect::<Vec<_>>().join(", and "))];
+    let place = if decided.len() > 1 { "Where it leads, " } else { "" };
+    let mut sentences = vec![format!("{place}{leader} {}.", outcomes.collect::<Vec<_>>().join(", and "))];
     let gains = study.cells.iter().filter(own).filter_map(|cell| study.gain(cell, baseline));
     if let Some(gain) = stats::median(&stats::sorted(gains)).filter(|_| labels[baseline] != leader) {
-        let typical = if decided.len() > 1 { " (the median over settings)" } else { "" };
+        let typical = if decided.len() > 1 { " (the median over all settings)" } else { "" };
         sentences.push(format!("{} has {}× its error{typical}.", labels[baseline], rounded(gain)));
     }
     sentences

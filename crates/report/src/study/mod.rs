@@ -77,7 +77,10 @@ impl Study {
 
     /// The axes that tell one contest from another. A contest's cells differ only in their method.
     pub fn conditions(&self) -> Vec<usize> {
-        self.grid().others(&[self.methods])
+        let mut axes = self.grid().others(&[self.methods]);
+        // Mismatch comes first, as in the tables.
+        axes.sort_by_key(|&axis| self.grid().name(axis) != "mismatch");
+        axes
     }
 
     pub fn contests(&self) -> Vec<Vec<&Cell>> {

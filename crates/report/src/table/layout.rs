@@ -3,7 +3,6 @@
 use crate::study::Study;
 
 /// Every other axis that varies splits the tables.
-#[derive(Clone)]
 pub struct Layout {
     pub rows: Vec<usize>,
     pub columns: Vec<usize>,

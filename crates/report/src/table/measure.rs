@@ -1,15 +1,8 @@
 //! What tables can show of a cell: its error, and whatever else its trials recorded.
 
-use std::collections::HashMap;
-
-use physweep_records::Estimator;
-
-use crate::number::{self, counted, percent, rounded};
-use crate::stats::{self, Counts, Standing};
-use crate::study::{Cell, Details, Feature, Need, Study, Trial, tally};
-
-/// Of a task's outputs or parameters, each of which has a table.
-const MOST_NAMES: usize = 24;
+use crate::number::{self, counted};
+use crate::stats::{Counts, Standing};
+use crate::study::{Cell, Details, Study};
 
 type Getter<'a> = Box<dyn Fn(&'a Cell) -> Option<Entry<'a>> + Sync + 'a>;
 
@@ -21,7 +14,7 @@ pub struct Measure<'a> {
     pub(super) cells: Vec<&'a Cell>,
     /// An axis that each entry sums up, and that the tables therefore lack.
     pub(super) spans: Option<usize>,
-    get: Getter<'a>,
+    pub(super) get: Getter<'a>,
 }
 
 #[derive(Clone, Default)]
@@ -36,7 +29,7 @@ pub struct Entry<'a> {
 }
 
 impl Entry<'_> {
-    fn number(value: f64, text: String) -> Self {
+    pub(super) fn number(value: f64, text: String) -> Self {
         Self { text, value: Some(value), ..Self::default() }
     }
 
@@ -82,7 +75,7 @@ impl<'a> Measure<'a> {
         (self.get)(cell)
     }
 
-    fn new(
+    pub(super) fn new(
         study: &'a Study,
         name: &str,
         title: &str,
@@ -91,97 +84,4 @@ impl<'a> Measure<'a> {
         let cells = study.cells.iter().filter(|cell| get(cell).is_some()).collect();
         Self { name: name.into(), title: title.into(), cells, spans: None, get: Box::new(get) }
     }
-
-    fn against_baseline(study: &'a Study, details: &Details) -> Vec<Self> {
-        let (baseline, labels) = (study.baseline(details), study.grid().values(study.methods));
-        if labels.len() < 2 {
-            return Vec::new();
-        }
-        let title =
-            format!("times less error than {}, as a ratio of {}s", labels[baseline], study.estimator());
-        let gains = Self::new(study, "gains", &title, move |cell| {
-            study.gain(cell, baseline).map(|gain| Entry::number(gain, rounded(gain)))
-        });
-        let needs = study.efficiency(baseline).into_iter().flat_map(|efficiency| efficiency.needs);
-        let needs: HashMap<u64, Need> = needs.map(|(cell, need)| (cell.place, need)).collect();
-        let title = format!("training rows needed to match {} at its largest size", labels[baseline]);
-        let rows = Self::new(study, "rows-needed", &title, move |cell| {
-            let need = *needs.get(&cell.place)?;
-            let value = matches!(need, Need::About(_)).then(|| need.rows());
-            Some(Entry { text: need.to_string(), value, ..Entry::default() })
-        });
-        vec![gains, Self { spans: study.grid().axis("train_size"), ..rows }]
-    }
-
-    fn of_searches(study: &'a Study, details: &'a Details) -> [Self; 3] {
-        let features = [
-            ("collapsed", "in which no hidden node reaches the output", Feature::Collapse),
-            ("uses-prior", "whose architecture reads the prior", Feature::PhysicalInput),
-            ("uses-physics", "whose architecture has the physics operation", Feature::Operation("physics")),
-        ];
-        features.map(|(name, which, feature)| {
-            Self::new(study, name, &format!("searches {which}"), move |cell| {
-                let (count, searches) = details.frequency(cell, feature)?;
-                Some(Entry::number(count as f64 / searches as f64, format!("{count} of {searches}")))
-            })
-        })
-    }
-
-    fn of_models(study: &'a Study, details: &'a Details) -> Vec<Self> {
-        let estimator = study.about.report.estimator;
-        let title =
-            format!("test targets inside the 90% prediction intervals, {} of seeds", study.estimator());
-        let mut measures = vec![
-            Self::new(
-                study,
-                "choices",
-                "what each method chose most often, and in how many trials",
-                |cell| {
-                    let choices =
-                        tally(details.trials(cell).iter().filter_map(|trial| trial.choice.as_deref()));
-                    let ((choice, count), all) =
-                        (choices.first()?, choices.iter().map(|it| it.1).sum::<usize>());
-                    Some(Entry { text: format!("{choice} ({count} of {all})"), ..Entry::default() })
-                },
-            ),
-            Self::new(study, "coverage", &title, move |cell| {
-                over_seeds(details, cell, estimator, |trial| trial.coverage)
-                    .map(|it| Entry::number(it, percent(it)))
-            }),
-        ];
-        // With a table for each name, a user's text stays out of file names.
-        let mut by_name =
-            |stem: &str, what: &str, least, map: fn(&Trial) -> &[(String, f64)], diverged: Option<f64>| {
-                let trials = study.cells.iter().flat_map(|cell| details.trials(cell));
-                let names = tally(trials.flat_map(|trial| map(trial).iter().map(|entry| entry.0.as_str())));
-                for (index, &(name, _)) in
-                    names.iter().enumerate().take(MOST_NAMES).filter(|_| names.len() >= least)
-                {
-                    let value = move |trial: &Trial| match trial.diverged {
-                        true => diverged,
-                        false => map(trial).iter().find(|entry| entry.0 == name).map(|entry| entry.1),
-                    };
-                    let title = format!("{what} {name}, {} of seeds", study.estimator());
-                    measures.push(Self::new(study, &format!("{stem}{}", index + 1), &title, move |cell| {
-                        over_seeds(details, cell, estimator, value).map(|it| Entry::number(it, rounded(it)))
-                    }));
-                }
-            };
-        by_name("fitted", "fitted value of", 1, |trial| &trial.fitted, None);
-        by_name("output", "test error of", 2, |trial| &trial.output_errors, Some(f64::INFINITY));
-        measures
-    }
-}
-
-/// As for errors, a seed counts once: by the median of its retrainings, if all of them have a value.
-fn over_seeds(
-    details: &Details,
-    cell: &Cell,
-    estimator: Estimator,
-    value: impl Fn(&Trial) -> Option<f64>,
-) -> Option<f64> {
-    let of_seed = |trials: &[Trial]| {
-        stats::median(&stats::sorted(trials.iter().map(&value).collect::<Option<Vec<_>>>()?))
-    };
-    stats::estimate(estimator, &stats::sorted(details.seeds(cell).filter_map(of_seed)))
 }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod csv;
+mod further;
 mod latex;
 mod layout;
 mod markdown;
