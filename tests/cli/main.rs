@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod failures;
 mod growing;
+mod own_data;
 mod reference;
 mod same_bits;
 mod shards;

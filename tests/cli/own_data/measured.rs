@@ -1,21 +1,19 @@
 //! The measured tables, which lie in ../shared beside the checkout.
 
-use crate::desk::{Desk, problem};
+use super::problem;
+use crate::support::Desk;
 
 const GRID: &str = "[grid]\nmethod = ['prior', 'calibrated']\ntrain_size = 128\n";
 
 /// The test errors of `prior`, and of `calibrated`.
 fn errors(problem: &str) -> [Vec<f64>; 2] {
-    let desk = Desk::new();
-    desk.write("s.toml", format!("{problem}{GRID}"));
-    desk.succeed("run s.toml --out results --no-report");
-    let trials = desk.trials("results");
+    let desk = Desk::with(&format!("{problem}{GRID}"));
+    desk.sweep("results");
+    let results = desk.results("results");
     ["prior", "calibrated"].map(|method| {
-        trials
-            .iter()
-            .filter(|(cell, _)| cell.method == method)
-            .map(|(_, trial)| trial.test_error.unwrap())
-            .collect()
+        let plan = &results.plan;
+        let trials = plan.trials.iter().filter(|trial| plan.cells[trial.cell as usize].method == method);
+        trials.map(|trial| results.trials[&trial.id].test_error.unwrap()).collect()
     })
 }
 

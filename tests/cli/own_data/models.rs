@@ -2,37 +2,45 @@
 
 use std::collections::BTreeSet;
 
-use physweep::compute::Registry;
 use physweep::compute::method::Method;
+use physweep::compute::rows::Matrix;
+use physweep::compute::{Column, Registry};
 use physweep_sweep::Replay;
+use physweep_sweep::data::file::{self, Request, Wanted};
 
-use crate::desk::{Desk, EXAMPLE, problem};
+use super::{EXAMPLE, problem};
+use crate::support::{Desk, run};
 
 /// A desk with the results of one small, brief trial, if the method suits the problem.
 pub fn with_trial(problem: &str, method: &Method) -> Option<Desk> {
-    let desk = Desk::new();
+    let desk = Desk::with("");
     let mut brief =
         vec![("hidden", "8"), ("steps", "40"), ("search_steps", "20"), ("architecture", "'y = fc(both)'")];
     brief.retain(|(name, _)| method.settings.iter().any(|setting| setting.name == *name));
     loop {
         let settings: String = brief.iter().map(|(name, value)| format!("{name} = {value}\n")).collect();
         desk.write(
-            "s.toml",
+            "sweep.toml",
             format!(
                 "{problem}[grid]\nmethod = '{}'\ntrain_size = 16\ntest_size = 12\n{settings}",
                 method.name
             ),
         );
-        let run = desk.attempt("run s.toml --out results --no-report");
-        let message = String::from_utf8_lossy(&run.stderr);
+        let ran = run(&mut desk.command("run --out results --no-report"));
+        let (succeeded, message) = (ran.code == Some(0), ran.stderr);
         match brief.iter().position(|(name, _)| message.contains(&format!("no trial uses `{name}`"))) {
             Some(unused) => _ = brief.remove(unused),
             None => {
-                assert!(run.status.success() || message.contains("cannot run"), "{message}");
-                return run.status.success().then_some(desk);
+                assert!(succeeded || message.contains("cannot run"), "{message}");
+                return succeeded.then_some(desk);
             }
         }
     }
+}
+
+fn columns(desk: &Desk, table: &str, prefix: &str, columns: &[Column]) -> Matrix {
+    let numbers = columns.iter().map(|column| Wanted::named(&format!("{prefix}{}", column.name))).collect();
+    file::read(&desk.path(table), &Request { numbers, ..Request::default() }).unwrap().values
 }
 
 #[test]
@@ -49,8 +57,8 @@ fn every_model_of_every_task_reproduces_its_test_error() {
             desk.succeed("predict m rows.csv --out predicted.parquet");
 
             let task = &replay.recipe().source.task;
-            let predicted = desk.columns("predicted.parquet", "predicted_", &task.schema().outputs);
-            let error = task.error(&predicted, &desk.columns("rows.csv", "", &task.schema().outputs));
+            let predicted = columns(&desk, "predicted.parquet", "predicted_", &task.schema().outputs);
+            let error = task.error(&predicted, &columns(&desk, "rows.csv", "", &task.schema().outputs));
             assert_eq!(Some(error), replay.result.test_error, "{} on {problem}", method.name);
             exported.insert(method.name);
         }
@@ -60,11 +68,11 @@ fn every_model_of_every_task_reproduces_its_test_error() {
 
 /// A desk with the results of y = 3x, whose prior is a·√x·√x with a = 2.
 fn with_results(grid: &str) -> Desk {
-    let desk = Desk::new();
+    let desk = Desk::with("");
     desk.write("a.csv", (1..=40).fold("x,y\n".to_owned(), |text, x| format!("{text}{x},{}\n", 3 * x)));
     let data = "task = 'table'\nseeds = 2\ndata = { path = 'a.csv', inputs = 'x', outputs = 'y' }";
-    desk.write("s.toml", format!("{data}\nprior.y = 'a * sqrt(x)^2'\nparameters.a = 2\n[grid]\n{grid}"));
-    desk.succeed("run s.toml --out results --no-report");
+    desk.write("sweep.toml", format!("{data}\nprior.y = 'a * sqrt(x)^2'\nparameters.a = 2\n[grid]\n{grid}"));
+    desk.sweep("results");
     desk
 }
 
@@ -73,8 +81,8 @@ fn predict_matches_names_keeps_text_and_counts_bad_rows() {
     let desk = with_results("method = 'prior'");
     desk.succeed("export results --label prior --out m");
     desk.write("new.csv", "serial;note; X \n007;=1+1;0,25\n8;\"a, b\";4\n9;;-1\n");
-    desk.be_refused("predict m new.csv", "line 4, column `y`: its prior is NaN");
-    let table = desk.succeed("predict m new.csv --keep serial --keep note --drop-bad-rows");
+    desk.refuse_for("predict m new.csv", "line 4, column `y`: its prior is NaN");
+    let table = desk.succeed("predict m new.csv --keep serial --keep note --drop-bad-rows").stdout;
     assert_eq!(table, "serial,note,x,prior_y,predicted_y\n007,'=1+1,0.25,0.5,0.5\n8,\"a, b\",4,8,8\n");
 }
 
@@ -84,7 +92,7 @@ fn intervals_come_by_default_and_widen_with_their_share() {
     desk.succeed("export results --label gp --out m");
     desk.write("new.csv", "x\n400\n");
     let [usual, wide] = ["", " --interval 0.99"].map(|option| {
-        let table = desk.succeed(&format!("predict m new.csv{option}"));
+        let table = desk.succeed(&format!("predict m new.csv{option}")).stdout;
         let row = table.strip_prefix("x,prior_y,predicted_y,lower_y,upper_y\n400,800,").unwrap();
         row.trim().split(',').map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>()
     });
@@ -100,36 +108,36 @@ fn all_rows_are_fitted_and_a_label_must_be_one_grid_point() {
         with_results("method = ['calibrated', 'naive']\ntrain_size = [4, 8]\nhidden = [4, 8]\nsteps = 5");
     for (option, rows) in [("", "train_rows = 8"), (" --all-rows", "train_rows = 40")] {
         desk.succeed(&format!("export results --label calibrated --out m{option}"));
-        assert!(String::from_utf8_lossy(&desk.read("m")).contains(rows));
+        assert!(String::from_utf8_lossy(&desk.bytes("m")).contains(rows));
     }
-    desk.be_refused("export results --label naive --out m", "`naive` has 2 grid points");
-    desk.be_refused("export results --label gp --out m", "there are calibrated, naive");
-    desk.be_refused("export results --label calibrated --out m.onnx", "only a network");
+    desk.refuse_for("export results --label naive --out m", "`naive` has 2 grid points");
+    desk.refuse_for("export results --label gp --out m", "there are calibrated, naive");
+    desk.refuse_for("export results --label calibrated --out m.onnx", "only a network");
 }
 
 #[test]
 fn nothing_is_lost_and_no_damaged_model_is_used() {
     let desk = with_results("method = 'calibrated'");
-    let table = desk.read("a.csv");
+    let table = desk.bytes("a.csv");
     desk.succeed("export results --label calibrated --out m");
     for _ in 0..2 {
         desk.succeed("predict m a.csv --out p.csv");
     }
-    desk.be_refused("export results --label calibrated --out a.csv", "would be lost");
-    desk.be_refused("export results --label calibrated --out m --test-rows a.csv", "would be lost");
-    desk.be_refused("predict m p.csv --out a.csv", "would be lost");
-    desk.be_refused("predict m p.csv --out ./p.csv", "would be lost");
-    assert_eq!(desk.read("a.csv"), table);
+    desk.refuse_for("export results --label calibrated --out a.csv", "would be lost");
+    desk.refuse_for("export results --label calibrated --out m --test-rows a.csv", "would be lost");
+    desk.refuse_for("predict m p.csv --out a.csv", "would be lost");
+    desk.refuse_for("predict m p.csv --out ./p.csv", "would be lost");
+    assert_eq!(desk.bytes("a.csv"), table);
 
-    desk.be_refused("predict a.csv m", "not a model file");
-    let model = desk.read("m");
+    desk.refuse_for("predict a.csv m", "not a model file");
+    let model = desk.bytes("m");
     let format = model.windows(10).position(|bytes| bytes == b"format = 1").unwrap() + 9;
     for (at, cause) in [(format, "a newer physweep"), (model.len() - 36, "changed after it was written")] {
         let mut changed = model.clone();
         changed[at] ^= 2;
         desk.write("changed", changed);
-        desk.be_refused("predict changed a.csv", cause);
+        desk.refuse_for("predict changed a.csv", cause);
     }
     desk.write("short", &model[..model.len() / 2]);
-    desk.be_refused("predict short a.csv", "cut short");
+    desk.refuse_for("predict short a.csv", "cut short");
 }

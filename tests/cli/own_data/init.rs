@@ -1,31 +1,32 @@
 //! What `init` writes runs as it stands.
 
-use crate::desk::Desk;
+use crate::support::{Desk, run};
 
 /// The sweep that was written, cut down to what a test has time for.
 fn run_briefly(desk: &Desk, sweep: &str) -> String {
-    let text = String::from_utf8(desk.read(sweep)).unwrap();
+    let text = desk.read(sweep);
     desk.write(sweep, text.replace("seeds = 6", "seeds = 1").replace("[32, 128]", "16"));
-    desk.succeed(&format!("run {sweep} --no-report"))
+    desk.succeed(&format!("run {sweep} --no-report")).stdout
 }
 
 #[test]
 fn init_and_run_work_in_an_empty_folder() {
-    let desk = Desk::new();
+    let desk = Desk::with("");
+    std::fs::remove_file(desk.path("sweep.toml")).unwrap();
     desk.succeed("init");
-    desk.be_refused("init", "sweep.toml exists");
+    desk.refuse_for("init", "sweep.toml exists");
     assert!(run_briefly(&desk, "sweep.toml").contains("auto"));
     assert!(desk.path("results/sweep/trials.parquet").exists());
 }
 
 #[test]
 fn awkward_names_survive_and_the_commented_lines_work() {
-    let desk = Desk::new();
+    let desk = Desk::with("");
     let rows: String =
         (1..=20).map(|row| format!("{row};run {row};{row},5;{};{}\n", row * row, row % 3)).collect();
     desk.write("a.csv", format!("Bench 2\n\nID;Run;\"l \"\"in\"\" `\\`\";\"load\n(N)\";T °C\n{rows}"));
-    desk.succeed("init a.csv --out deep/s.toml --output load\n(N)");
-    let mut text = String::from_utf8(desk.read("deep/s.toml")).unwrap();
+    run(desk.command("init a.csv --out deep/s.toml --output").arg("load\n(N)")).ending(0);
+    let mut text = desk.read("deep/s.toml");
     assert!(text.contains(r#"inputs = ["l \"in\" `\\`", "T °C"]"#), "{text}");
     let formula = text.split("a formula such as ").nth(1).unwrap().split(",\n").next().unwrap().to_owned();
     text = text
@@ -36,5 +37,5 @@ fn awkward_names_survive_and_the_commented_lines_work() {
     }
     desk.write("deep/s.toml", text);
     assert!(run_briefly(&desk, "deep/s.toml").contains("calibrated"));
-    desk.be_refused("init a.csv --output Run", "no column of numbers called `Run`");
+    desk.refuse_for("init a.csv --output Run", "no column of numbers called `Run`");
 }
