@@ -40,7 +40,7 @@ def run(physweep: str, folder: Path, method: str, rows: int, inputs: int) -> tup
     )
     out = folder / method
     _, memory = measure(physweep, "run", sweep, "--out", out, "--no-report", "--threads", "1")
-    joined = f"'{out}/trials.parquet' JOIN '{out}/timings.parquet' USING (trial_id)"
+    joined = f"'{out}/trials.parquet' JOIN '{out}/timings.parquet' ON job_id = trial_id"
     [(seconds, error)] = duckdb.sql(f"SELECT seconds, test_error FROM {joined}").fetchall()
     return seconds, error, memory
 

@@ -15,28 +15,27 @@ const FRAME_PRICE: f64 = 3.0;
 const PARAMETER_PRICE: f64 = 0.5;
 
 pub fn footing(task: &dyn Task, all: &Rows, seed: u64) -> (Baseline, Frame) {
-    let chosen = spread(all.len(), MOST_ROWS);
-    let calibrated = Baseline::calibrated(task, all, seed);
-    let can_calibrate = calibrated.is_some();
-    let (mut least, mut best) = (f64::INFINITY, (Baseline::Given, Frame::Plain));
-    for baseline in [Baseline::Given].into_iter().chain(calibrated) {
+    let mut footings = Vec::new();
+    for baseline in [Baseline::Given].into_iter().chain(Baseline::calibrated(task, all, seed)) {
         let inputs = baseline.apply(task, Cow::Borrowed(&all.inputs));
+        let chosen = spread(all.len(), MOST_ROWS);
         let rows = Rows { inputs: inputs.select(&chosen), ..all.select(&chosen) };
-        let mut frames = Frame::candidates(task, &rows.inputs);
-        frames.retain(|frame| frame.unevenness(task, &inputs).is_some());
-        if frames.is_empty() && !can_calibrate {
-            break;
-        }
-        for frame in [Frame::Plain].into_iter().chain(frames) {
-            let of_frame = if matches!(frame, Frame::Plain) { 0.0 } else { FRAME_PRICE };
-            let price = of_frame + PARAMETER_PRICE * baseline.parameter_count() as f64;
-            let score = loss(task, &rows, &frame) + price;
-            if score.is_finite() && score < least {
-                (least, best) = (score, (baseline.clone(), frame));
-            }
+        let others = Frame::candidates(task, &rows.inputs).into_iter();
+        let others = others.filter(|frame| frame.unevenness(task, &inputs).is_some());
+        for (frame, price) in
+            [(Frame::Plain, 0.0)].into_iter().chain(others.map(|frame| (frame, FRAME_PRICE)))
+        {
+            let price = price + PARAMETER_PRICE * baseline.parameter_count() as f64;
+            footings.push((baseline.clone(), frame, rows.clone(), price));
         }
     }
-    best
+    let has_choice = footings.len() > 1;
+    let rated = footings
+        .into_iter()
+        .filter(|_| has_choice)
+        .map(|(baseline, frame, rows, price)| (loss(task, &rows, &frame) + price, (baseline, frame)));
+    let best = rated.filter(|(loss, _)| loss.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or((Baseline::Given, Frame::Plain), |(_, footing)| footing)
 }
 
 /// The negative logarithm of the errors' density, in the outputs' own units.
