@@ -54,5 +54,5 @@ def check_queries(results: Path) -> None:
     assert queries
     with contextlib.chdir(results.parent):
         for sql in queries:
-            assert duckdb.sql(sql).fetchall(), sql
+            assert duckdb.execute(sql).fetchall(), sql
     print(f"{len(queries)} queries of the manual run")

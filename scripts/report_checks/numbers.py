@@ -43,7 +43,7 @@ def p_value(first: Scores, second: Scores) -> tuple[float, bool]:
         return 1, False
     signed = np.sign(differences) * stats.rankdata(abs(differences))
     if len(set(abs(signed))) == len(signed):
-        return stats.wilcoxon(signed, method="exact").pvalue, signed.sum() > 0
+        return float(stats.wilcoxon(signed, method="exact").pvalue), signed.sum() > 0
     # scipy's exact test does not allow for ties, so count every choice of signs.
     sums = np.zeros(1)
     for rank in signed:
@@ -112,7 +112,7 @@ def check(folder: Path) -> None:
             FROM trials GROUP BY ALL""",
     )
     stored = {(row["grid_index"], row["seed"]): row for row in query(folder, "FROM scores")}
-    cells = {row["grid_index"]: row | {"scores": {}, "statuses": []} for row in query(folder, "FROM summary")}
+    cells: dict[int, Row] = {row["grid_index"]: row | {"scores": {}, "statuses": []} for row in query(folder, "FROM summary")}
     for seed in seeds:
         status = next(
             (it for it in ["failed", "pending"] if seed[it]),
