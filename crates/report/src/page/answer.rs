@@ -119,7 +119,7 @@ impl Verdict {
             tied: match tied.len() {
                 _ if winner.standing.untested => "too few seeds to test".into(),
                 0 => "–".into(),
-                ..=6 => tied.join(", "),
+                1..=6 => tied.join(", "),
                 count => format!("{count} others"),
             },
             margin: ranking

@@ -1,5 +1,6 @@
 //! Which of the methods at one place of the grid are best.
 
+use super::wilcoxon::Comparison;
 use super::{Score, Wilcoxon};
 
 const LEVEL: f64 = 0.05;
@@ -19,25 +20,25 @@ pub fn standings(entrants: &[(Option<f64>, &[Score])], test: &mut Wilcoxon) -> V
     for (position, &first) in scored.iter().enumerate() {
         for &second in &scored[..position] {
             let bout = test.compare(entrants[first].1, entrants[second].1);
-            bouts[first].push((bout.p, bout.worse, bout.pairs));
-            bouts[second].push((bout.p, !bout.worse, bout.pairs));
+            bouts[first].push(bout);
+            bouts[second].push(Comparison { worse: !bout.worse, ..bout });
         }
     }
     let lowest = entrants.iter().filter_map(|entrant| entrant.0).fold(f64::MAX, f64::min);
-    let judge = |(&(estimate, scores), mut bouts): (&(Option<f64>, &[Score]), Vec<(f64, bool, usize)>)| {
+    let judge = |&(estimate, scores): &(Option<f64>, &[Score]), mut bouts: Vec<Comparison>| {
         let rivals = bouts.len();
         let can_reject = |pairs: usize| libm::exp2(1.0 - pairs as f64) * rivals as f64 <= LEVEL;
-        if !bouts.iter().any(|bout| can_reject(bout.2)) {
+        if !bouts.iter().any(|bout| can_reject(bout.pairs)) {
             return Standing { best: rivals > 0 && estimate == Some(lowest), untested: rivals > 0 };
         }
         // Holm: reject from the smallest p upwards, until one fails.
-        bouts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        bouts.sort_by(|a, b| a.p.total_cmp(&b.p));
         let mut rejected =
-            (0..).zip(bouts).take_while(|(step, bout)| bout.0 * (rivals - step) as f64 <= LEVEL);
-        let beaten = rejected.any(|(_, (_, worse, _))| worse);
+            (0..).zip(bouts).take_while(|(step, bout)| bout.p * (rivals - step) as f64 <= LEVEL);
+        let beaten = rejected.any(|(_, bout)| bout.worse);
         Standing { best: !beaten && scores.iter().any(|score| score.error.is_finite()), untested: false }
     };
-    entrants.iter().zip(bouts).map(judge).collect()
+    entrants.iter().zip(bouts).map(|(entrant, bouts)| judge(entrant, bouts)).collect()
 }
 
 #[cfg(test)]
