@@ -61,7 +61,7 @@ def beside_duckdb(name: str, command: list[str | Path], query: str) -> None:
 def trial_seconds(physweep: str, sweep: Path) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as out:
         measure(physweep, "run", sweep, "--out", out, "--no-report", "--threads", "1")
-        joined = f"'{out}/trials.parquet' JOIN '{out}/timings.parquet' USING (trial_id)"
+        joined = f"'{out}/trials.parquet' JOIN '{out}/timings.parquet' ON trial_id = job_id"
         return dict(
             duckdb.execute(f"SELECT label, median(seconds) FROM {joined} GROUP BY 1 ORDER BY 1").fetchall()
         )
