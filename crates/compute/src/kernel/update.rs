@@ -54,15 +54,19 @@ pub fn update(layer: Layer, input: &Block, delta: &Block, pace: &Pace, scratch: 
     dispatch!(level(), simd => update_layer(simd, layer, input, delta, *pace, scratch));
 }
 
-/// One unit's part of an update.
+/// One unit's weights and moments.
 struct Unit<'a> {
     values: &'a mut [f32],
     means: &'a mut [f32],
     squares: &'a mut [f32],
+}
+
+/// What a unit's gradient is summed from.
+struct Terms<'a> {
+    inputs: &'a [f32],
     deltas: &'a [f32],
     /// The rows to sum, where leaving out the others pays.
     rows: Option<&'a [u64]>,
-    inputs: &'a [f32],
 }
 
 #[simd]
@@ -76,56 +80,108 @@ fn update_layer<S: Simd>(
 ) {
     let stride = layer.weights.stride();
     to_rows(simd, input, &mut scratch.inputs);
+    if stride == LANES {
+        return update_narrow(simd, layer, &scratch.inputs, delta, &pace);
+    }
     let (inputs, rows) = (&*scratch.inputs, &mut scratch.rows[..delta.rows().div_ceil(64)]);
-    let moments =
-        layer.moments.first.chunks_exact_mut(stride).zip(layer.moments.second.chunks_exact_mut(stride));
-    let units = layer.weights.values.chunks_exact_mut(stride).zip(moments);
-    for ((values, (means, squares)), (rest, deltas)) in units.zip(layer.rest.iter_mut().zip(delta.columns()))
-    {
+    for ((mut unit, rest), deltas) in layer.units(stride).zip(delta.columns()) {
         let count = mark_rows(simd, deltas, rows);
-        let pushed = count > 0 || pace.keep != 1.0;
-        if !rest.is_moving(pushed, pace.second_decay, squares) {
+        if !rest.is_moving(count > 0, &pace, unit.squares) {
             continue;
         }
-        let (deltas, rows) =
-            (&deltas[..delta.rows()], (stride > NARROW && 4 * count < 3 * delta.rows()).then_some(&*rows));
-        let mut unit = Unit { values, means, squares, deltas, rows, inputs };
+        let sparse = stride > NARROW && 4 * count < 3 * delta.rows();
+        let terms = Terms { inputs, deltas: &deltas[..delta.rows()], rows: sparse.then_some(&*rows) };
         let mut first = 0;
         while first < stride {
             // The bias makes 8 more than a power of two the usual length.
             first += match stride - first {
-                72 => update_span::<S, 4, true>(simd, &mut unit, first, &pace),
-                64.. => update_span::<S, 4, false>(simd, &mut unit, first, &pace),
-                40 => update_span::<S, 2, true>(simd, &mut unit, first, &pace),
-                32.. => update_span::<S, 2, false>(simd, &mut unit, first, &pace),
-                16.. => update_span::<S, 1, false>(simd, &mut unit, first, &pace),
-                _ => update_span::<S, 0, true>(simd, &mut unit, first, &pace),
+                72 => update_span::<S, 4, true>(simd, &mut unit, &terms, first, &pace),
+                64.. => update_span::<S, 4, false>(simd, &mut unit, &terms, first, &pace),
+                40 => update_span::<S, 2, true>(simd, &mut unit, &terms, first, &pace),
+                32.. => update_span::<S, 2, false>(simd, &mut unit, &terms, first, &pace),
+                16.. => update_span::<S, 1, false>(simd, &mut unit, &terms, first, &pace),
+                _ => update_span::<S, 0, true>(simd, &mut unit, &terms, first, &pace),
             };
         }
     }
 }
 
+/// Where a unit has one vector of weights, several are summed at once to hide the latency.
+#[inline(always)]
+fn update_narrow<S: Simd>(simd: S, layer: Layer, inputs: &[f32], delta: &Block, pace: &Pace) {
+    const TILE: usize = 8;
+    let rows = delta.rows();
+    let (inputs, mut units) = (&inputs.as_chunks::<LANES>().0[..rows], layer.units(LANES));
+    for first in (0..delta.width()).step_by(TILE) {
+        let mut deltas = [&delta.column(first)[..rows]; TILE];
+        for (unit, deltas) in (first..delta.width()).zip(&mut deltas) {
+            *deltas = &delta.column(unit)[..rows];
+        }
+        let mut sums = [f32x8::splat(simd, FLOOR); TILE];
+        for (row, &inputs) in inputs.iter().enumerate() {
+            for at in 0..TILE {
+                sums[at] = f32x8::load_array(simd, inputs).mul_add_precise(deltas[at][row], sums[at]);
+            }
+        }
+        for ((at, sum), (unit, rest)) in (first..).zip(sums).zip(&mut units) {
+            // A sum that has left the floor proves a gradient; only otherwise must the deltas tell.
+            let pushed = sum.simd_eq(FLOOR).any_false() || any_not_zero(simd, delta.column(at));
+            if rest.is_moving(pushed, pace, unit.squares) {
+                adam::apply(sum, pace, unit.values, unit.means, unit.squares);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn any_not_zero<S: Simd>(simd: S, deltas: &[f32]) -> bool {
+    let mut any = 0;
+    for &deltas in deltas.as_chunks().0 {
+        any |= not_zero(simd, deltas);
+    }
+    any != 0
+}
+
+#[inline(always)]
+fn not_zero<S: Simd>(simd: S, deltas: [f32; LANES]) -> u64 {
+    f32x8::load_array(simd, deltas).simd_eq(0.0).to_bitmask() ^ 0xff
+}
+
 /// Sets a bit for each delta that is not zero, and counts them.
 #[inline(always)]
 fn mark_rows<S: Simd>(simd: S, deltas: &[f32], rows: &mut [u64]) -> usize {
+    if let [low, high] = *deltas.as_chunks().0 {
+        rows[0] = not_zero(simd, low) | not_zero(simd, high) << LANES;
+        return rows[0].count_ones() as usize;
+    }
     let mut count = 0;
-    for (bits, deltas) in rows.iter_mut().zip(deltas.as_chunks::<LANES>().0.chunks(8)) {
-        let mut word = 0;
+    for (bits, deltas) in rows.iter_mut().zip(deltas.as_chunks().0.chunks(8)) {
+        *bits = 0;
         for (byte, &deltas) in deltas.iter().enumerate() {
-            word |= (f32x8::load_array(simd, deltas).simd_eq(0.0).to_bitmask() ^ 0xff) << (8 * byte);
+            *bits |= not_zero(simd, deltas) << (LANES * byte);
         }
-        (*bits, count) = (word, count + word.count_ones() as usize);
+        count += bits.count_ones() as usize;
     }
     count
+}
+
+impl<'a> Layer<'a> {
+    #[inline(always)]
+    fn units(self, stride: usize) -> impl Iterator<Item = (Unit<'a>, &'a mut Rest)> {
+        let moments =
+            self.moments.first.chunks_exact_mut(stride).zip(self.moments.second.chunks_exact_mut(stride));
+        let units = self.weights.values.chunks_exact_mut(stride).zip(moments);
+        units.map(|(values, (means, squares))| Unit { values, means, squares }).zip(self.rest)
+    }
 }
 
 impl Rest {
     /// Whether the unit moves in this step. One that wakes first makes up the decay it missed.
     #[inline(always)]
-    fn is_moving(&mut self, pushed: bool, decay: f32, squares: &mut [f32]) -> bool {
-        self.idle_steps = if pushed { 0 } else { STEPS_TO_REST.min(self.idle_steps + 1) };
+    fn is_moving(&mut self, pushed: bool, pace: &Pace, squares: &mut [f32]) -> bool {
+        self.idle_steps = if pushed || pace.keep != 1.0 { 0 } else { STEPS_TO_REST.min(self.idle_steps + 1) };
         if self.idle_steps == STEPS_TO_REST {
-            self.missed_decay = (self.missed_decay * decay).max(1e-10);
+            self.missed_decay = (self.missed_decay * pace.second_decay).max(1e-10);
             return false;
         }
         if self.missed_decay != 1.0 {
@@ -141,22 +197,23 @@ impl Rest {
 fn update_span<S: Simd, const WIDE: usize, const TAIL: bool>(
     simd: S,
     unit: &mut Unit,
+    terms: &Terms,
     first: usize,
     pace: &Pace,
 ) -> usize {
     let (stride, length) = (unit.values.len(), 16 * WIDE + 8 * usize::from(TAIL));
     let mut sums = ([f32x16::splat(simd, FLOOR); WIDE], f32x8::splat(simd, FLOOR));
-    if let Some(rows) = unit.rows {
+    if let Some(rows) = terms.rows {
         for (word, &bits) in rows.iter().enumerate() {
             let mut bits = bits;
             while bits != 0 {
                 let row = 64 * word + bits.trailing_zeros() as usize;
                 bits &= bits - 1;
-                add_row(&mut sums, &unit.inputs[row * stride + first..][..length], unit.deltas[row]);
+                add_row(&mut sums, &terms.inputs[row * stride + first..][..length], terms.deltas[row]);
             }
         }
     } else {
-        for (inputs, &delta) in unit.inputs.chunks_exact(stride).zip(unit.deltas) {
+        for (inputs, &delta) in terms.inputs.chunks_exact(stride).zip(terms.deltas) {
             add_row(&mut sums, &inputs[first..][..length], delta);
         }
     }

@@ -19,7 +19,7 @@ pub struct EdgeWork {
     pub gate: Gate,
     pub norm: Option<Norm>,
     /// The layer's result, normalised and activated in place.
-    layer: Block,
+    pub layer: Block,
     /// An activation's slopes, or the physics operation's result.
     after: Block,
     /// The loss's gradient with respect to the layer's result.

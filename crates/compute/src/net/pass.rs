@@ -2,7 +2,7 @@
 
 use super::batch::Batch;
 use super::edge_work::{EdgeWork, Gate};
-use super::{Edge, Graph, Network};
+use super::{Edge, Graph, Network, Operation};
 use crate::kernel::{Block, dense, slices};
 use crate::task::{Physics, Task};
 
@@ -20,6 +20,8 @@ pub struct Pass<'a> {
     /// The states that the last backward pass gave a gradient.
     reached: Vec<bool>,
     rectified: Vec<bool>,
+    /// The states that are just one layer's result, and so take its buffer in place of a copy.
+    handed_over: Vec<bool>,
     pub edges: Vec<EdgeWork>,
     scratch: dense::Scratch,
 }
@@ -31,7 +33,13 @@ impl<'a> Pass<'a> {
         let (graph, normed) = (&network.graph, searching && network.units.is_none());
         let physics = task.physics();
         let blocks = || graph.widths.iter().map(|&width| Block::new(width, room)).collect();
+        let is_one_layer = |state| {
+            let mut operations =
+                graph.edges.iter().filter(|edge| edge.target == state).map(|edge| &edge.operation);
+            matches!((operations.next(), operations.next()), (Some(Operation::Activated(..)), None))
+        };
         Self {
+            handed_over: (0..graph.widths.len()).map(|state| !searching && is_one_layer(state)).collect(),
             physics,
             states: blocks(),
             gradients: blocks(),
@@ -61,7 +69,9 @@ impl<'a> Pass<'a> {
     }
 
     pub fn forward(&mut self, graph: &Graph, batch: &Batch) {
-        for state in &mut self.states[graph.inputs..] {
+        for (state, _) in
+            self.states.iter_mut().zip(&self.handed_over).skip(graph.inputs).filter(|(_, whole)| !**whole)
+        {
             state.clear(batch.rows());
         }
         for (edge, work) in graph.edges.iter().zip(&mut self.edges) {
@@ -71,7 +81,9 @@ impl<'a> Pass<'a> {
             let (earlier, later) = self.states.split_at_mut(edge.target);
             let source = &earlier[edge.source];
             work.forward(&edge.operation, source, self.physics, batch, &mut self.scratch);
-            if work.gate == Gate::Open {
+            if self.handed_over[edge.target] {
+                std::mem::swap(&mut later[0], &mut work.layer);
+            } else if work.gate == Gate::Open {
                 let place = &mut later[0].values_mut()[edge.offset * source.stride()..];
                 slices::add(place, work.result(&edge.operation, source).values());
             }
