@@ -86,7 +86,10 @@ def make_case(binary: Path, folder: Path, task: str, method: str, rows: int) -> 
 
 
 def compare(binary: Path, case: Case, cache: Path, rounds: int) -> str:
-    timers: list[Callable[[], float]] = [partial(time_physweep, binary, case), partial(time_peer, case, cache)]
+    timers: list[Callable[[], float]] = [
+        partial(time_physweep, binary, case),
+        partial(time_peer, case, cache),
+    ]
     if case.method != "search":
         timers.append(partial(time_peer, case, cache, "--vmap"))
     runs = [[timer() for timer in timers] for _ in range(rounds)]
@@ -104,7 +107,9 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="a folder that keeps the peer's compiled programs")
     args = parser.parse_args()
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    print("| Task | Method | Rows | physweep, µs a step | JAX, µs a step | Ratio |\n|---|---|--:|--:|--:|--:|")
+    print(
+        "| Task | Method | Rows | physweep, µs a step | JAX, µs a step | Ratio |\n|---|---|--:|--:|--:|--:|"
+    )
     with tempfile.TemporaryDirectory() as folder:
         for task in args.tasks:
             for method in args.methods:

@@ -49,7 +49,9 @@ def overhead(physweep: Path, scratch: Path) -> None:
     times = []
     for trials in (100_000, 1_000_000):
         seconds, peak = fresh_run(physweep, scratch, PRIORS.format(seeds=trials), 1)
-        print(f"{trials:,} prior trials: {seconds:.2f} s, {seconds / trials * 1e6:.0f} µs each, {peak:.0f} MiB")
+        print(
+            f"{trials:,} prior trials: {seconds:.2f} s, {seconds / trials * 1e6:.0f} µs each, {peak:.0f} MiB"
+        )
         times.append(seconds)
     print(f"ten times the trials take {times[1] / times[0]:.1f} times as long")
 

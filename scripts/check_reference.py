@@ -36,7 +36,9 @@ def run(binary: Path, task: str, folder: Path) -> str:
         f'task = "{task}"\nseeds = {SEEDS}\n[data]\ntrain = {train}\ntest = {test}\n'
         f'[grid]\nprotocol = "paper"\nmethod = {json.dumps(METHODS)}\ntrain_size = 32\n'
     )
-    subprocess.run([binary, "run", sweep, "--out", folder / task, "--no-report"], check=True, stdout=sys.stderr)
+    subprocess.run(
+        [binary, "run", sweep, "--out", folder / task, "--no-report"], check=True, stdout=sys.stderr
+    )
     return str(folder / task / "trials.parquet")
 
 
@@ -47,7 +49,9 @@ def main() -> int:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         trials = [run(args.binary, task, args.out or Path(scratch)) for task in ("tossing", "collision")]
-        rows = duckdb.execute(COMPARISON, {"trials": trials, "peer": str(DATA / "reference-errors.csv")}).fetchall()
+        rows = duckdb.execute(
+            COMPARISON, {"trials": trials, "peer": str(DATA / "reference-errors.csv")}
+        ).fetchall()
     passed = 0
     for task, method, seeds, median, quarter, least, most in rows:
         good = seeds == SEEDS and least <= median <= most

@@ -78,18 +78,26 @@ def main() -> None:
     args = parser.parse_args()
     names = [path.stem for path in (Path(__file__).parents[1] / "sweeps/paper").glob("*.toml")]
     for table in ("trials", "scores", "curves", "timings"):
-        duckdb.read_parquet([str(args.results / name / f"{table}.parquet") for name in names]).create_view(table)
+        duckdb.read_parquet([str(args.results / name / f"{table}.parquet") for name in names]).create_view(
+            table
+        )
 
     print("Claim 1: the search's median over that of the best manual method, and Wilcoxon's p, uncorrected")
     for sweep, mismatch, rows, rival, ours, theirs, ratio in duckdb.sql(AGAINST_THE_BEST).fetchall():
         if sweep in TABLES + SCANS:
-            print(f"{sweep:20}{mismatch:>8}{rows:5} {rival:12}{ratio:6.2f}  p = {wilcoxon(ours, theirs).pvalue:.4f}")
+            print(
+                f"{sweep:20}{mismatch:>8}{rows:5} {rival:12}{ratio:6.2f}  p = {wilcoxon(ours, theirs).pvalue:.4f}"
+            )
     for title, query in QUERIES.items():
         print(f"\n{title}")
         duckdb.sql(query).show(max_rows=100, max_width=200)
-    pairs = duckdb.sql(f"PIVOT scores ON label USING first({ERROR}) GROUP BY sweep, seed").filter("sweep = 'failure-case'")
+    pairs = duckdb.sql(f"PIVOT scores ON label USING first({ERROR}) GROUP BY sweep, seed").filter(
+        "sweep = 'failure-case'"
+    )
     one, two = zip(*pairs.select('"one edge", "two edges"').fetchall())
-    print(f"One edge is better at {sum(a < b for a, b in zip(one, two))} of {len(one)} seeds; p = {wilcoxon(one, two).pvalue:.4f}")
+    print(
+        f"One edge is better at {sum(a < b for a, b in zip(one, two))} of {len(one)} seeds; p = {wilcoxon(one, two).pvalue:.4f}"
+    )
 
 
 if __name__ == "__main__":
