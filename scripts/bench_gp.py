@@ -55,10 +55,14 @@ def peer(physweep: str, folder: Path) -> None:
             start = time.perf_counter()
             predicted = model.fit(x, errors).predict(test_x)
             theirs = time.perf_counter() - start
-        print(f"{rows} rows, scikit-learn: {theirs:.3f} s, RMSE {np.sqrt(np.mean((predicted - test_errors) ** 2)):.4f}")
+        print(
+            f"{rows} rows, scikit-learn: {theirs:.3f} s, RMSE {np.sqrt(np.mean((predicted - test_errors) ** 2)):.4f}"
+        )
         for method in "gp", "auto":
             seconds, error, _ = run(physweep, folder, method, rows, 4)
-            print(f"{rows} rows, {method}: {seconds:.3f} s, {seconds / theirs:.2f}x its time, RMSE {error:.4f}")
+            print(
+                f"{rows} rows, {method}: {seconds:.3f} s, {seconds / theirs:.2f}x its time, RMSE {error:.4f}"
+            )
 
 
 def large(physweep: str, folder: Path) -> None:
@@ -75,7 +79,9 @@ def predict(physweep: str, folder: Path) -> None:
     for method in "gp", "auto":
         run(physweep, folder, method, 256, 4)
         measure(physweep, "export", folder / method, "--label", method, "--out", folder / "model")
-        seconds, memory = measure(physweep, "predict", folder / "model", folder / "new.csv", "--out", folder / "y.csv")
+        seconds, memory = measure(
+            physweep, "predict", folder / "model", folder / "new.csv", "--out", folder / "y.csv"
+        )
         print(f"a million rows with intervals, {method} from 256 rows: {seconds:.1f} s, {memory:.0f} MiB")
 
 

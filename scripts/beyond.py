@@ -18,7 +18,9 @@ import duckdb
 TASKS = "tossing", "collision"
 PAPER = "naive", "fusion", "residual", "regularized", "embedded", "physics_nas"
 NEW = "linear", "gp", "auto"
-TUNED = [f"tuned {method}" for method in ("residual", "physics_nas", "adaptive_nas", "random_nas", "random_search")]
+TUNED = [
+    f"tuned {method}" for method in ("residual", "physics_nas", "adaptive_nas", "random_nas", "random_search")
+]
 
 # Each label's errors, seed by seed.
 Cell = dict[str, list[float]]
@@ -34,7 +36,9 @@ def cells(folder: Path, name: str = "mismatch || ', ' || train_size") -> dict[st
         print(f"{folder} has no results", file=sys.stderr)
         return {}
     errors: dict[str, dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
-    for cell, label, seed, status, error in trials(folder, f"{name}, label, seed, status, test_error").fetchall():
+    for cell, label, seed, status, error in trials(
+        folder, f"{name}, label, seed, status, test_error"
+    ).fetchall():
         errors[str(cell)][label][seed] = error if status == "ok" else inf
     found = {}
     for cell, labels in errors.items():
@@ -47,7 +51,9 @@ def cells(folder: Path, name: str = "mismatch || ', ' || train_size") -> dict[st
 def show(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     print(f"\n{title}\n")
     for row in header, ["---"] * len(header), *rows:
-        print("|", " | ".join(f"{value:.3g}" if isinstance(value, float) else str(value) for value in row), "|")
+        print(
+            "|", " | ".join(f"{value:.3g}" if isinstance(value, float) else str(value) for value in row), "|"
+        )
 
 
 def against_the_paper(title: str, found: dict[str, Cell]) -> None:
@@ -57,10 +63,18 @@ def against_the_paper(title: str, found: dict[str, Cell]) -> None:
             error, best = min((median(cell[label]), label) for label in PAPER)
             gains.append(min(error, median(cell["prior"])) / median(cell["auto"]))
             own = [median(cell[label]) for label in NEW]
-            rows.append([name, len(cell["auto"]), median(cell["prior"]), f"{error:.3g} `{best}`", *own, gains[-1]])
+            rows.append(
+                [name, len(cell["auto"]), median(cell["prior"]), f"{error:.3g} `{best}`", *own, gains[-1]]
+            )
     if rows:
-        show(title, ["", "Seeds", "`prior`", "Best under `paper`", *(f"`{label}`" for label in NEW), "Gain"], rows)
-        print(f"\nGain of `auto`: {geometric_mean(gains):.3g}× as a geometric mean, and {min(gains):.3g}× at least.")
+        show(
+            title,
+            ["", "Seeds", "`prior`", "Best under `paper`", *(f"`{label}`" for label in NEW), "Gain"],
+            rows,
+        )
+        print(
+            f"\nGain of `auto`: {geometric_mean(gains):.3g}× as a geometric mean, and {min(gains):.3g}× at least."
+        )
 
 
 def searches(title: str, found: dict[str, Cell]) -> None:
@@ -75,19 +89,32 @@ def searches(title: str, found: dict[str, Cell]) -> None:
     rows.append(["Over `adaptive_nas`, geometric mean", "", *map(geometric_mean, ratios)])
     show(title, ["", "Seeds", *labels], rows)
     pairs = [pair for cell in found.values() for pair in zip(cell[adaptive], cell["prior"], strict=True)]
-    print(f"\n`adaptive_nas` is worse than the prior in {sum(own > prior for own, prior in pairs)} of {len(pairs)} trials.")
+    print(
+        f"\n`adaptive_nas` is worse than the prior in {sum(own > prior for own, prior in pairs)} of {len(pairs)} trials."
+    )
 
 
 def real_rows(results: Path) -> None:
     sizes = {"tossing-released": 32, "collision-released": 32, "nuclear": 128, "concrete": 128}
-    found = {name: cell for name, size in sizes.items() if (cell := cells(results / name, "train_size").get(str(size)))}
+    found = {
+        name: cell
+        for name, size in sizes.items()
+        if (cell := cells(results / name, "train_size").get(str(size)))
+    }
     rows: list[list[object]] = [["Seeds", *(len(cell["auto"]) for cell in found.values())]]
     for label in "prior", "calibrated", *PAPER, *TUNED, *NEW:
         if any(label in cell for cell in found.values()):
-            rows.append([f"`{label}`", *(median(cell[label]) if label in cell else "" for cell in found.values())])
+            rows.append(
+                [f"`{label}`", *(median(cell[label]) if label in cell else "" for cell in found.values())]
+            )
     for label in "gp", "auto":
-        own = [trials(results / name, "*").filter(f"label = '{label}' AND train_size = {sizes[name]}") for name in found]
-        rows.append([f"90% coverage, `{label}`", *(f"{each.median('coverage').fetchall()[0][0]:.0%}" for each in own)])
+        own = [
+            trials(results / name, "*").filter(f"label = '{label}' AND train_size = {sizes[name]}")
+            for name in found
+        ]
+        rows.append(
+            [f"90% coverage, `{label}`", *(f"{each.median('coverage').fetchall()[0][0]:.0%}" for each in own)]
+        )
     show("Released rows (32) and measured tables (128 rows)", ["", *found], rows)
 
 

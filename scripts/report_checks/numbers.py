@@ -112,7 +112,9 @@ def check(folder: Path) -> None:
             FROM trials GROUP BY ALL""",
     )
     stored = {(row["grid_index"], row["seed"]): row for row in query(folder, "FROM scores")}
-    cells: dict[int, Row] = {row["grid_index"]: row | {"scores": {}, "statuses": []} for row in query(folder, "FROM summary")}
+    cells: dict[int, Row] = {
+        row["grid_index"]: row | {"scores": {}, "statuses": []} for row in query(folder, "FROM summary")
+    }
     for seed in seeds:
         status = next(
             (it for it in ["failed", "pending"] if seed[it]),

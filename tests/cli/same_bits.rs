@@ -91,6 +91,29 @@ fn threads_and_vector_levels_change_no_byte() {
     assert_eq!(covered, Registry::default().methods.iter().map(|method| method.name.into()).collect());
 }
 
+/// Whoever changes a method's bits must raise its version, so that old results are never mixed in.
+#[test]
+fn each_method_version_keeps_its_model_hashes() {
+    let mut found = BTreeSet::new();
+    for (simulator, top) in studies(false) {
+        let desk = every_method(simulator, &top);
+        desk.sweep("out");
+        let results = desk.results("out");
+        for trial in results.plan.trials.iter().filter(|trial| trial.retrain == 0) {
+            let (task, cell) = (&results.plan.task, &results.plan.cells[trial.cell as usize]);
+            let hash = results.trials[&trial.id].model_hash.unwrap_or_default();
+            found.insert(format!("{}, version {}, on {task}: {hash}\n", cell.label, cell.method_version));
+        }
+    }
+    let (found, pinned) = (String::from_iter(found), "tests/cli/model-hashes.txt");
+    if std::env::var_os("UPDATE_HASHES").is_some() {
+        std::fs::write(pinned, &found).unwrap();
+    }
+    let stored = std::fs::read_to_string(pinned).unwrap();
+    let new: Vec<_> = found.lines().filter(|line| !stored.contains(line)).collect();
+    assert!(new.is_empty(), "raise these methods' versions, then run with UPDATE_HASHES=1: {new:#?}");
+}
+
 #[test]
 fn test_targets_change_no_model() {
     for (simulator, top) in studies(true) {

@@ -220,9 +220,9 @@ fn update_span<S: Simd, const WIDE: usize, const TAIL: bool>(
     let (sums, tail) = sums;
     let values = &mut unit.values[first..][..length];
     let (means, squares) = (&mut unit.means[first..][..length], &mut unit.squares[first..][..length]);
-    for at in 0..WIDE {
+    for (at, sum) in sums.into_iter().enumerate() {
         let span = 16 * at..16 * (at + 1);
-        adam::apply(sums[at], pace, &mut values[span.clone()], &mut means[span.clone()], &mut squares[span]);
+        adam::apply(sum, pace, &mut values[span.clone()], &mut means[span.clone()], &mut squares[span]);
     }
     if TAIL {
         adam::apply(tail, pace, &mut values[16 * WIDE..], &mut means[16 * WIDE..], &mut squares[16 * WIDE..]);

@@ -7,8 +7,8 @@ use crate::task::Task;
 /// Nanoseconds for each weight: for each row of a batch, and for the optimiser's step.
 const A_ROW: f64 = 0.06;
 const A_STEP: f64 = 0.45;
-/// Nanoseconds of a step that do not grow with the weights.
-const OVERHEAD: f64 = 1500.0;
+/// Nanoseconds that do not grow with the weights: for each step, and for each row.
+const OVERHEAD: [f64; 2] = [1000.0, 60.0];
 
 /// Multiply-adds: one a weight and row for the forward pass, and two for the backward.
 pub fn arithmetic(steps: f64, weights: f64, batch_size: usize) -> f64 {
@@ -16,7 +16,7 @@ pub fn arithmetic(steps: f64, weights: f64, batch_size: usize) -> f64 {
 }
 
 pub fn step_nanoseconds(weights: f64, rows: usize) -> f64 {
-    OVERHEAD + weights * (A_STEP + A_ROW * rows.next_multiple_of(8) as f64)
+    OVERHEAD[0] + OVERHEAD[1] * rows as f64 + weights * (A_STEP + A_ROW * rows.next_multiple_of(8) as f64)
 }
 
 /// Weights with their moments, a batch's buffers for each unit, and the encoded rows.
