@@ -14,8 +14,8 @@ import duckdb
 import numpy as np
 from bench_tables import MILLION, measure
 from numpy.typing import NDArray
-from sklearn.gaussian_process import GaussianProcessRegressor, kernels  # type: ignore[import-untyped]
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from threadpoolctl import threadpool_limits
 
 Array = NDArray[np.float64]
 TEST_ROWS = 2000
@@ -41,7 +41,7 @@ def run(physweep: str, folder: Path, method: str, rows: int, inputs: int) -> tup
     out = folder / method
     _, memory = measure(physweep, "run", sweep, "--out", out, "--no-report", "--threads", "1")
     joined = f"'{out}/trials.parquet' JOIN '{out}/timings.parquet' ON job_id = trial_id"
-    [(seconds, error)] = duckdb.sql(f"SELECT seconds, test_error FROM {joined}").fetchall()
+    [(seconds, error)] = duckdb.execute(f"SELECT seconds, test_error FROM {joined}").fetchall()
     return seconds, error, memory
 
 

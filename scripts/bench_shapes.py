@@ -57,7 +57,7 @@ def measure(binary: Path, shape: Shape) -> tuple[float, int]:
         command = [str(binary), "run", "shape.toml", "--out", "out", "--threads", "1", "--no-report"]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
         query = f"SELECT seconds, parameter_count FROM '{folder}/out/timings.parquet', '{folder}/out/trials.parquet'"
-        [(seconds, weights)] = duckdb.sql(query).fetchall()
+        [(seconds, weights)] = duckdb.execute(query).fetchall()
         return seconds, weights
 
 

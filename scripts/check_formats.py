@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import duckdb
-import openpyxl  # type: ignore[import-untyped]
+import openpyxl
 
 ROOT = Path(__file__).parent.parent
 TABLE = duckdb.read_csv(str(ROOT / "data/settling.csv"))

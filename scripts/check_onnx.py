@@ -12,7 +12,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import onnx
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
 
 TOLERANCE = 1e-4
 

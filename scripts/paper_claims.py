@@ -28,6 +28,11 @@ WHERE nas.method = 'physics_nas' GROUP BY sweep, mismatch_level, best.mismatch, 
 ORDER BY sweep, mismatch_level, train_size
 """
 
+EDGE_PAIRS = f"""
+SELECT first({ERROR}) FILTER (label = 'one edge'), first({ERROR}) FILTER (label = 'two edges')
+FROM scores WHERE sweep = 'failure-case' GROUP BY seed
+"""
+
 QUERIES = {
     "Claim 2: the search and the naive network by rows": f"""
         SELECT sweep, mismatch, train_size,
@@ -83,18 +88,19 @@ def main() -> None:
         )
 
     print("Claim 1: the search's median over that of the best manual method, and Wilcoxon's p, uncorrected")
-    for sweep, mismatch, rows, rival, ours, theirs, ratio in duckdb.sql(AGAINST_THE_BEST).fetchall():
+    for sweep, mismatch, rows, rival, ours, theirs, ratio in duckdb.execute(AGAINST_THE_BEST).fetchall():
         if sweep in TABLES + SCANS:
             print(
                 f"{sweep:20}{mismatch:>8}{rows:5} {rival:12}{ratio:6.2f}  p = {wilcoxon(ours, theirs).pvalue:.4f}"
             )
     for title, query in QUERIES.items():
         print(f"\n{title}")
-        duckdb.sql(query).show(max_rows=100, max_width=200)
-    pairs = duckdb.sql(f"PIVOT scores ON label USING first({ERROR}) GROUP BY sweep, seed").filter(
-        "sweep = 'failure-case'"
-    )
-    one, two = zip(*pairs.select('"one edge", "two edges"').fetchall())
+        result = duckdb.execute(query)
+        for row in [column[0] for column in result.description], *result.fetchall():
+            print(
+                "".join(f"{value:>16.4g}" if isinstance(value, float) else f" {value!s:>15}" for value in row)
+            )
+    one, two = zip(*duckdb.execute(EDGE_PAIRS).fetchall())
     print(
         f"One edge is better at {sum(a < b for a, b in zip(one, two))} of {len(one)} seeds; p = {wilcoxon(one, two).pvalue:.4f}"
     )
