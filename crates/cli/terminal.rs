@@ -30,7 +30,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 pub fn duration(seconds: f64) -> String {
     match seconds {
-        ..9.95 => format!("{seconds:.1} s"),
+        // An empty sum is −0.
+        ..9.95 => format!("{:.1} s", seconds + 0.0),
         ..120.0 => format!("{seconds:.0} s"),
         ..7200.0 => format!("{:.0} min", seconds / 60.0),
         ..172_800.0 => format!("{:.1} h", seconds / 3600.0),
