@@ -12,10 +12,11 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
-from bench_tables import MILLION, measure
+from bench_tables import MILLION
 from numpy.typing import NDArray
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 from threadpoolctl import threadpool_limits
+from timing import measure
 
 Array = NDArray[np.float64]
 TEST_ROWS = 2000

@@ -6,22 +6,12 @@ Usage: bench_report.py PHYSWEEP [TRIALS] [RESULTS_FOLDER...]
 table. That bounds the cost of the Parquet files from above.
 """
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-
-def measure(*command: str | Path) -> tuple[float, float]:
-    """Seconds, and peak MiB."""
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+from timing import measure
 
 
 def main() -> None:

@@ -5,11 +5,11 @@ Usage: bench_sweep.py PHYSWEEP [overhead] [threads] [memory], on an idle machine
 
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from timing import measure
 
 PRIORS = 'task = "tossing"\nseeds = {seeds}\n[grid]\nmethod = "prior"\ntest_size = 16\n'
 NETWORKS = """
@@ -22,14 +22,6 @@ train_size = {sizes}
 epochs = {epochs}
 search_epochs = {epochs}
 """
-
-
-def measure(*command: str | Path) -> tuple[float, float]:
-    """Seconds, and peak MiB by GNU time, since a child of Python would start from Python's own peak."""
-    start = time.perf_counter()
-    timed = ["/usr/bin/time", "--format=%M", *command]
-    done = subprocess.run(timed, check=True, capture_output=True, text=True)
-    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
 
 
 def fresh_run(physweep: Path, scratch: Path, sweep: str, threads: int) -> tuple[float, float]:

@@ -5,13 +5,13 @@ Usage: bench_tables.py PHYSWEEP [load|predict|width|formula]...
 
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import duckdb
+from timing import measure
 
 REPEATS = 3
 MILLION = 1_000_000
@@ -36,13 +36,6 @@ def make_sweep(table: Path, inputs: int, grid: str, seeds: int = 1, terms: int =
         f'outputs = ["y"]\n[prior]\ny = "{prior}"\n[parameters]\n{parameters}\n[grid]\n{grid}\n'
     )
     return sweep
-
-
-def measure(*command: str | Path) -> tuple[float, float]:
-    """Seconds, and the most MiB resident."""
-    start = time.perf_counter()
-    run = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True, check=True)
-    return time.perf_counter() - start, int(run.stderr.split()[-1]) / 1024
 
 
 def beside_duckdb(name: str, command: list[str | Path], query: str) -> None:
