@@ -22,7 +22,6 @@ TASKS = ("tossing", "collision")
 MANUAL = ("naive", "fusion", "residual", "regularized", "embedded")
 SEARCH_EPOCHS = {"tossing": 5500, "collision": 5000}
 SEEDS = 4
-STEPS = 3200
 BATCH = 16
 
 
@@ -31,12 +30,13 @@ class Case:
     task: str
     method: str
     rows: int
+    length: int
     train: Path
     test: Path
 
     @property
     def epochs(self) -> int:
-        return SEARCH_EPOCHS[self.task] if self.method == "search" else STEPS * BATCH // self.rows
+        return SEARCH_EPOCHS[self.task] if self.method == "search" else self.length * BATCH // self.rows
 
     @property
     def seeds(self) -> int:
@@ -75,14 +75,14 @@ def time_peer(case: Case, cache: Path, *flags: str) -> float:
     return float(json.loads(done.stdout)["run_s"])
 
 
-def make_case(binary: Path, folder: Path, task: str, method: str, rows: int) -> Case:
+def make_case(binary: Path, folder: Path, task: str, method: str, rows: int, length: int) -> Case:
     """The released rows where they are enough, and simulated ones beyond."""
     train, test = (SHARED / f"data/released/{task}-{part}.csv" for part in ("train", "test"))
     if rows != 32:
         train = folder / f"{task}-{rows}.csv"
         command = [str(binary), "data", task, "--rows", str(rows)]
         train.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
-    return Case(task, method, rows, train, test)
+    return Case(task, method, rows, length, train, test)
 
 
 def compare(binary: Path, case: Case, cache: Path, rounds: int) -> str:
@@ -103,6 +103,7 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     parser.add_argument("--methods", nargs="+", choices=(*MANUAL, "search"), default=(*MANUAL, "search"))
     parser.add_argument("--rows", nargs="+", type=int, default=(32, 256), help="the search takes the first")
+    parser.add_argument("--steps", type=int, default=3200, help="of each seed's training")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--cache", type=Path, help="a folder that keeps the peer's compiled programs")
     args = parser.parse_args()
@@ -114,7 +115,7 @@ def main() -> None:
         for task in args.tasks:
             for method in args.methods:
                 for rows in args.rows[:1] if method == "search" else args.rows:
-                    case = make_case(args.binary, Path(folder), task, method, rows)
+                    case = make_case(args.binary, Path(folder), task, method, rows, args.steps)
                     print(compare(args.binary, case, args.cache or Path(folder), args.rounds), flush=True)
 
 

@@ -16,8 +16,12 @@ pub fn task(name: &str) -> Arc<dyn Task> {
 
 /// Training rows at the task's default settings.
 pub fn simulated(name: &str, seed: u64, count: usize) -> Rows {
+    simulated_with(name, "", seed, count)
+}
+
+pub fn simulated_with(name: &str, settings: &str, seed: u64, count: usize) -> Rows {
     let kind = Registry::default().task(name).unwrap();
-    let simulator = (kind.simulator)(&mut Settings::new(&Values::new())).unwrap();
+    let simulator = (kind.simulator)(&mut Settings::new(&values(settings))).unwrap();
     simulate(&*task(name), &*simulator, seed, Part::Train, count)
 }
 

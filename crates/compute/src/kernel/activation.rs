@@ -21,31 +21,47 @@ impl Activation {
     /// The slope of [`Activation::LeakyRelu`] below zero.
     pub const LEAK: f32 = 0.01;
 
-    /// Replaces `values`, and writes the derivative at each to `slopes`. NaN stays NaN.
-    pub(crate) fn apply(self, values: &mut [f32], slopes: &mut [f32]) {
-        dispatch!(level(), simd => activate(simd, self, values, slopes));
+    /// Writes `results`, and leaves in `values` what [`Activation::back`] needs. NaN stays NaN.
+    pub(crate) fn apply(self, values: &mut [f32], results: &mut [f32]) {
+        dispatch!(level(), simd => activate(simd, self, values, results));
+    }
+
+    /// Turns what `apply` left into the gradient of its argument, from the gradient of its results.
+    pub(crate) fn back(self, values: &mut [f32], gradient: &[f32]) {
+        dispatch!(level(), simd => carry_back(simd, self, values, gradient));
+    }
+
+    /// That of a ReLU of either kind.
+    #[inline(always)]
+    fn slope<S: Simd>(self, x: f32x8<S>) -> f32x8<S> {
+        let leak = if self == Self::LeakyRelu { Self::LEAK } else { 0.0 };
+        x.simd_le(0.0).select(f32x8::splat(x.simd, leak), f32x8::splat(x.simd, 1.0))
+    }
+}
+
+/// A SiLU leaves its slopes, which are dear to work out again. A ReLU leaves its arguments.
+#[simd]
+fn activate<S: Simd>(simd: S, activation: Activation, values: &mut [f32], results: &mut [f32]) {
+    let one = f32x8::splat(simd, 1.0);
+    for (values, results) in values.as_chunks_mut::<LANES>().0.iter_mut().zip(results.as_chunks_mut().0) {
+        let x = f32x8::load_array(simd, *values);
+        if activation == Activation::Silu {
+            let sigmoid = one / (exp(-x) + 1.0);
+            let result = x * sigmoid;
+            result.mul_add_precise(one - sigmoid, sigmoid).store_array(values);
+            result.store_array(results);
+        } else {
+            (x * activation.slope(x)).store_array(results);
+        }
     }
 }
 
 #[simd]
-fn activate<S: Simd>(simd: S, activation: Activation, values: &mut [f32], slopes: &mut [f32]) {
-    let leak = f32x8::splat(simd, if activation == Activation::LeakyRelu { Activation::LEAK } else { 0.0 });
-    let one = f32x8::splat(simd, 1.0);
-    for (values, slopes) in values.chunks_exact_mut(LANES).zip(slopes.chunks_exact_mut(LANES)) {
-        let x = f32x8::from_slice(simd, values);
-        let (value, slope) = match activation {
-            Activation::Relu | Activation::LeakyRelu => {
-                let slope = x.simd_le(0.0).select(leak, one);
-                (x * slope, slope)
-            }
-            Activation::Silu => {
-                let sigmoid = one / (exp(-x) + 1.0);
-                let value = x * sigmoid;
-                (value, value.mul_add_precise(one - sigmoid, sigmoid))
-            }
-        };
-        value.store_slice(values);
-        slope.store_slice(slopes);
+fn carry_back<S: Simd>(simd: S, activation: Activation, values: &mut [f32], gradient: &[f32]) {
+    for (values, &gradient) in values.as_chunks_mut::<LANES>().0.iter_mut().zip(gradient.as_chunks().0) {
+        let left = f32x8::load_array(simd, *values);
+        let slope = if activation == Activation::Silu { left } else { activation.slope(left) };
+        (f32x8::load_array(simd, gradient) * slope).store_array(values);
     }
 }
 

@@ -42,7 +42,7 @@ impl Block {
         self.stride
     }
 
-    /// Changes the row count, within the room there is. The contents mean nothing afterwards.
+    /// Changes the row count, within the room there is. If it was another, the contents mean nothing.
     pub fn set_rows(&mut self, rows: usize) {
         self.rows = rows;
         self.stride = rows.next_multiple_of(LANES);

@@ -9,6 +9,8 @@ pub(crate) mod dense;
 pub(crate) mod gradient_norm;
 mod level;
 pub(crate) mod norm;
+pub(crate) mod rest;
+mod shape;
 pub(crate) mod slices;
 #[cfg(test)]
 mod tests;

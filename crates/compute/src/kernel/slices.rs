@@ -15,15 +15,6 @@ pub fn scale(values: &mut [f32], factor: f32) {
     dispatch!(level(), _ => values.iter_mut().for_each(|value| *value *= factor));
 }
 
-/// `product = left × right`.
-pub fn multiply(product: &mut [f32], left: &[f32], right: &[f32]) {
-    dispatch!(level(), _ => {
-        for (product, (left, right)) in product.iter_mut().zip(left.iter().zip(right)) {
-            *product = left * right;
-        }
-    });
-}
-
 /// `values = keep × values + distance × heading`.
 pub fn advance(values: &mut [f32], keep: f32, distance: f32, heading: &[f32]) {
     dispatch!(level(), _ => {

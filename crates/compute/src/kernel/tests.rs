@@ -3,8 +3,10 @@
 use proptest::prelude::*;
 
 use super::adam::{Moments, Pace, Rule, STEPS_TO_REST};
+use super::dense::Destination;
+use super::rest::Rest;
 use super::transpose::Samples;
-use super::update::{self, Layer, Rest};
+use super::update::{self, Layer};
 use super::{Activation, Block, Weights, dense, gradient_norm, slices};
 use crate::seed::Stream;
 use crate::testing::seeded;
@@ -41,17 +43,24 @@ fn weight(weights: &Weights, output: usize, at: usize) -> f32 {
     weights.values[output * weights.stride() + at]
 }
 
+/// Inputs and rows. Half are near the shapes that are compiled apart.
+fn shapes() -> impl Strategy<Value = (usize, usize)> {
+    let usual = prop::sample::select(vec![7, 9, 30, 64, 128, 135, 256]);
+    prop_oneof![(1..150usize, 1..140usize), (usual, 1..=16usize)]
+}
+
 proptest! {
-    #![proptest_config(seeded(48))]
+    #![proptest_config(seeded(96))]
 
     #[test]
-    fn products_equal_plain_sums(seed: u64, inputs in 1..150usize, outputs in 1..40usize, rows in 1..45usize) {
+    fn products_equal_plain_sums(seed: u64, (inputs, rows) in shapes(), outputs in 1..40usize) {
         let (weights, input, delta) = layer(seed, inputs, outputs, rows);
         let mut scratch = dense::Scratch::new(inputs.max(outputs));
         let (mut output, mut all, mut rectified) = (Block::new(outputs, rows), Block::new(inputs, rows), Block::new(inputs, rows));
         dense::forward(&weights, &input, &mut output, &mut scratch);
-        dense::backward(&weights, &delta, None, &mut all, &mut scratch);
-        dense::backward(&weights, &delta, Some(&input), &mut rectified, &mut scratch);
+        dense::backward(&weights, &delta, Destination { rectified: None, begun: true }, &mut all, &mut scratch);
+        rectified.values_mut().fill(7.0);
+        dense::backward(&weights, &delta, Destination { rectified: Some(&input), begun: false }, &mut rectified, &mut scratch);
         for row in 0..rows {
             for unit in 0..outputs {
                 let sum = fused_sum(input.columns().map(|column| column[row]).zip(weights.row(unit).iter().copied()));
@@ -66,7 +75,7 @@ proptest! {
     }
 
     #[test]
-    fn descent_follows_the_plain_gradient(seed: u64, inputs in 0..150usize, outputs in 1..12usize, rows in 1..140usize) {
+    fn descent_follows_the_plain_gradient(seed: u64, (inputs, rows) in shapes(), outputs in 1..12usize) {
         let (before, input, delta) = layer(seed, inputs, outputs, rows);
         let (mut weights, mut moments, mut rest) = (before.clone(), Moments::new(before.values.len()), vec![Rest::default(); outputs]);
         let pace = Pace { rule: Rule::Sgd, size: 0.5, epsilon: 0.0, first_decay: 0.0, second_decay: 0.0, keep: 1.0 };
@@ -104,7 +113,8 @@ proptest! {
 fn silu_is_close_everywhere() {
     let inputs: Vec<f32> = (-400..400).map(|step| step as f32 / 8.0).collect();
     let (mut values, mut slopes) = (inputs.clone(), inputs.clone());
-    Activation::Silu.apply(&mut values, &mut slopes);
+    Activation::Silu.apply(&mut slopes, &mut values);
+    Activation::Silu.back(&mut slopes, &vec![1.0; inputs.len()]);
     for ((x, value), slope) in inputs.into_iter().map(f64::from).zip(values).zip(slopes) {
         let sigmoid = 1.0 / (1.0 + (-x).exp());
         assert!((f64::from(value) - x * sigmoid).abs() < 5e-7 * x.abs().max(1.0), "{x}");

@@ -4,6 +4,7 @@ use fearless_simd::{Simd, SimdBase, dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 use super::block::{Aligned, LANES, zeros};
+use super::shape::Shape;
 use super::{Block, level};
 
 /// Samples in single precision, each padded to whole vectors.
@@ -56,17 +57,25 @@ fn gather<S: Simd>(simd: S, samples: &Samples, rows: &[u32], block: &mut Block) 
 
 /// Writes `block` a row a sample, each followed by a one, then by zeros up to a whole vector.
 #[inline(always)]
-pub(super) fn to_rows<S: Simd>(simd: S, block: &Block, samples: &mut [f32]) {
-    let (width, stride, values) = (block.width(), block.stride(), block.values());
-    let length = (width + 1).next_multiple_of(LANES);
+pub(super) fn to_rows<S: Simd>(simd: S, block: &Block, shape: Shape, samples: &mut [f32]) {
+    let (length, stride) = (shape.stride, shape.rows);
+    let (width, values) = (block.width(), block.values());
     for (group, rows) in samples[..stride * length].chunks_exact_mut(LANES * length).enumerate() {
         for first in (0..length).step_by(LANES) {
             let mut square = [f32x8::splat(simd, 0.0); LANES];
-            for (column, vector) in (first..).zip(&mut square) {
-                if column < width {
-                    *vector = f32x8::from_slice(simd, &values[column * stride + group * LANES..][..LANES]);
-                } else if column == width {
-                    *vector = f32x8::splat(simd, 1.0);
+            if first + LANES < length {
+                let columns = &values[first * stride..][..LANES * stride];
+                for (column, vector) in square.iter_mut().enumerate() {
+                    *vector = f32x8::from_slice(simd, &columns[column * stride + group * LANES..][..LANES]);
+                }
+            } else {
+                for (column, vector) in (first..).zip(&mut square) {
+                    if column < width {
+                        *vector =
+                            f32x8::from_slice(simd, &values[column * stride + group * LANES..][..LANES]);
+                    } else if column == width {
+                        *vector = f32x8::splat(simd, 1.0);
+                    }
                 }
             }
             for (row, vector) in transposed(square).into_iter().enumerate() {

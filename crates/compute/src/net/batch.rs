@@ -4,7 +4,7 @@ use super::Network;
 use crate::kernel::Block;
 use crate::kernel::transpose::Samples;
 use crate::rows::{Inputs, Matrix};
-use crate::task::Task;
+use crate::task::{Physics, Task};
 
 pub struct Batch {
     inputs: Vec<Samples>,
@@ -23,6 +23,7 @@ pub struct Physical {
     pub origin: Feed,
     pub truth: Feed,
     pub operands_of_prior: Feed,
+    pub operand_floors: Feed,
 }
 
 /// Some columns of all rows, and the same of the current minibatch.
@@ -42,6 +43,12 @@ impl Feed {
     fn load(&mut self, rows: &[u32]) {
         self.samples.gather(rows, &mut self.block);
     }
+}
+
+pub fn operands_of_prior(physics: &dyn Physics, x: &Matrix) -> Matrix {
+    let mut operands = Matrix::zeros(x.height(), physics.operands());
+    (0..x.height()).for_each(|row| physics.operands_of_prior(x.row(row), operands.row_mut(row)));
+    operands
 }
 
 impl Batch {
@@ -69,18 +76,21 @@ impl Batch {
             }
         };
         let physical = units.map(|units| {
-            let mut operands = Matrix::zeros(rows, units.spread.len());
-            if let Some(physics) = task.physics().filter(|_| physics) {
-                (0..rows).for_each(|row| physics.operands_of_prior(inputs.x.row(row), operands.row_mut(row)));
-            }
+            let operands = match task.physics().filter(|_| physics) {
+                Some(physics) => operands_of_prior(physics, &inputs.x),
+                None => Matrix::zeros(rows, 0),
+            };
             Physical {
                 scale: units.scale.iter().map(|&scale| scale as f32).collect(),
-                spread: units.spread.iter().map(|&spread| spread as f32).collect(),
+                spread: units.operands.iter().map(|operand| operand.spread as f32).collect(),
                 origin: feed(physics || penalised, outputs, &|row, at| {
                     units.origin(inputs.prior.row(row), at)
                 }),
                 truth: feed(penalised, outputs, &y),
                 operands_of_prior: feed(physics, operands.width(), &|row, at| operands.row(row)[at]),
+                operand_floors: feed(physics, operands.width(), &|row, at| {
+                    units.operands[at].floor(operands.row(row)[at])
+                }),
             }
         });
         let encoded = network.inputs.iter().map(|input| {
@@ -108,6 +118,7 @@ impl Batch {
             physical.origin.load(rows);
             physical.truth.load(rows);
             physical.operands_of_prior.load(rows);
+            physical.operand_floors.load(rows);
         }
     }
 

@@ -18,9 +18,11 @@ pub enum Gate {
 pub struct EdgeWork {
     pub gate: Gate,
     pub norm: Option<Norm>,
-    /// The layer's result, normalised and activated in place.
-    pub layer: Block,
-    /// An activation's slopes, or the physics operation's result.
+    /// Whether it is an activation that nothing is added to, and so is written straight to its state.
+    pub direct: bool,
+    /// The layer's result, normalised in place.
+    layer: Block,
+    /// The activation's or the physics operation's result.
     after: Block,
     /// The loss's gradient with respect to the layer's result.
     pub delta: Block,
@@ -41,6 +43,7 @@ impl EdgeWork {
         };
         Self {
             gate: Gate::Open,
+            direct: false,
             norm: norm_scale.filter(|_| normed).map(|scale| Norm::new(units, room, scale)),
             layer: Block::new(units, room),
             after: Block::new(after, room),
@@ -56,28 +59,34 @@ impl EdgeWork {
     pub fn result<'a>(&'a self, operation: &Operation, source: &'a Block) -> &'a Block {
         match operation {
             Operation::Skip => source,
-            Operation::Linear(_) | Operation::Activated(..) => &self.layer,
-            Operation::Physics(_) => &self.after,
+            Operation::Linear(_) => &self.layer,
+            Operation::Activated(..) | Operation::Physics(_) => &self.after,
         }
     }
 
+    /// `place` is the edge's own part of its target, which an open edge adds its result to.
     pub fn forward(
         &mut self,
         operation: &Operation,
         source: &Block,
+        place: &mut [f32],
         physics: Option<&dyn Physics>,
         batch: &Batch,
         scratch: &mut dense::Scratch,
     ) {
-        let Some(weights) = operation.weights() else { return };
-        for block in [&mut self.layer, &mut self.after, &mut self.delta, &mut self.physics_scratch] {
-            block.set_rows(source.rows());
+        if let Some(weights) = operation.weights() {
+            for block in [&mut self.layer, &mut self.after, &mut self.delta, &mut self.physics_scratch] {
+                block.set_rows(source.rows());
+            }
+            dense::forward(weights, source, &mut self.layer, scratch);
         }
-        dense::forward(weights, source, &mut self.layer, scratch);
         if let Some(norm) = &mut self.norm {
             norm.forward(&mut self.layer);
         }
         match operation {
+            Operation::Activated(_, activation) if self.direct => {
+                return activation.apply(self.layer.values_mut(), place);
+            }
             Operation::Activated(_, activation) => {
                 activation.apply(self.layer.values_mut(), self.after.values_mut())
             }
@@ -85,6 +94,10 @@ impl EdgeWork {
                 if let Some(physical) = &batch.physical {
                     self.layer.scale_columns(physical.spread.iter().copied());
                     slices::add(self.layer.values_mut(), physical.operands_of_prior.block.values());
+                    let floors = physical.operand_floors.block.values();
+                    for (operand, &floor) in self.layer.values_mut().iter_mut().zip(floors) {
+                        *operand = if *operand < floor { floor } else { *operand };
+                    }
                 }
                 let physics =
                     physics.expect("a physics edge is only built for a task that has the operation");
@@ -96,6 +109,9 @@ impl EdgeWork {
             }
             Operation::Skip | Operation::Linear(_) => {}
         }
+        if self.gate == Gate::Open {
+            slices::add(place, self.result(operation, source).values());
+        }
     }
 
     /// Writes `delta`, from the gradient of the edge's target.
@@ -104,8 +120,9 @@ impl EdgeWork {
         match &edge.operation {
             Operation::Skip => return,
             Operation::Linear(_) => self.delta.values_mut().copy_from_slice(own_part),
-            Operation::Activated(..) => {
-                slices::multiply(self.delta.values_mut(), own_part, self.after.values())
+            Operation::Activated(_, activation) => {
+                activation.back(self.layer.values_mut(), own_part);
+                std::mem::swap(&mut self.layer, &mut self.delta);
             }
             Operation::Physics(_) => {
                 let physics =
@@ -119,6 +136,10 @@ impl EdgeWork {
                         self.unscaled.scale_columns(physical.scale.iter().map(|scale| scale.recip()));
                         physics.backward(operands, x, scratch, &self.unscaled, &mut self.delta);
                         self.delta.scale_columns(physical.spread.iter().copied());
+                        let floors = operands.values().iter().zip(physical.operand_floors.block.values());
+                        for (delta, (operand, floor)) in self.delta.values_mut().iter_mut().zip(floors) {
+                            *delta = if operand == floor { 0.0 } else { *delta };
+                        }
                     }
                 }
             }

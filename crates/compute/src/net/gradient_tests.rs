@@ -6,7 +6,7 @@ use super::edge_work::Gate;
 use super::optimiser::Clock;
 use super::pass::Wanted;
 use super::session::Session;
-use super::{Network, Objective, Operation, Units};
+use super::{Network, Objective, Operand, Operation, Units};
 use crate::kernel::Activation;
 use crate::kernel::adam::Rule;
 use crate::method::neural::manual::two_streams;
@@ -142,8 +142,10 @@ fn physics_and_penalties_behind_scaled_units() {
     for_both_tasks(|mut case| {
         let scale = (0..case.rows.y.width()).map(|output| 3.0 + output as f64 / 2.0).collect::<Vec<_>>();
         let centre = vec![0.0; scale.len()];
-        case.network.units =
-            Some(Units { from_prior: true, centre, scale, spread: vec![0.5, 2.0, 0.3, 0.4] });
+        // The first operand is at its floor on some rows.
+        let operands = [(0.5, Some(0.0)), (2.0, None), (0.3, Some(0.9)), (0.4, None)];
+        let operands = operands.map(|(spread, fall)| Operand { spread, fall }).into();
+        case.network.units = Some(Units { from_prior: true, centre, scale, operands });
         Case { objective: Objective::Squared { penalty_weight: 1.0 }, ..case }.check();
     });
 }

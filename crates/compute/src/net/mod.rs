@@ -22,4 +22,4 @@ pub(crate) mod train;
 
 pub use graph::{Edge, Graph, Operation};
 pub(crate) use loss::Objective;
-pub use network::{Input, Network, Source, Units};
+pub use network::{Input, Network, Operand, Source, Units};

@@ -14,7 +14,7 @@ use crate::task::Task;
 
 /// Rows are encoded this many at a time, so that a long table needs no second copy.
 const ROWS_ENCODED: usize = 4096;
-const ROWS_A_PASS: usize = 32;
+const ROWS_A_PASS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Network {
@@ -46,14 +46,22 @@ pub enum Source {
 /// The prediction is `prior (if from_prior) + centre + scale × output`.
 ///
 /// A physics edge then gives its departure from the prior, in those units:
-/// `(physics(operands_of_prior + spread × layer) − prior) / scale`.
+/// `(physics(max(operands_of_prior + spread × layer, floor)) − prior) / scale`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Units {
     pub from_prior: bool,
     pub centre: Vec<f64>,
     pub scale: Vec<f64>,
-    /// For each operand of the physics operation; empty where no edge has it.
-    pub spread: Vec<f64>,
+    /// Those of the physics operation; empty where no edge has it.
+    pub operands: Vec<Operand>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Operand {
+    /// The change that moves the scaled outputs by about one.
+    pub spread: f64,
+    /// The share of its size in the prior by which it may fall, if that is limited.
+    pub fall: Option<f64>,
 }
 
 impl Input {
@@ -82,6 +90,12 @@ impl Source {
             Self::Both => Cow::Owned(with_prior(task, inputs)),
             Self::Column(column) => Cow::Owned(Matrix::new(x.height(), 1, x.column(column).collect())),
         }
+    }
+}
+
+impl Operand {
+    pub(crate) fn floor(&self, of_prior: f64) -> f64 {
+        self.fall.map_or(f64::NEG_INFINITY, |fall| of_prior - fall * of_prior.abs())
     }
 }
 

@@ -8,8 +8,9 @@ use super::edge_work::Gate;
 use super::pass::Pass;
 use crate::kernel::adam::{BETA1, BETA2, EPSILON, Moments, Pace, Rule, STEPS_TO_REST};
 use crate::kernel::gradient_norm::squared_norm;
+use crate::kernel::rest::Rest;
 use crate::kernel::slices;
-use crate::kernel::update::{self, Layer, Rest};
+use crate::kernel::update::{self, Layer};
 
 /// Counts Adam's steps, for its bias corrections.
 #[derive(Clone, Copy)]

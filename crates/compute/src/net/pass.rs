@@ -3,6 +3,7 @@
 use super::batch::Batch;
 use super::edge_work::{EdgeWork, Gate};
 use super::{Edge, Graph, Network, Operation};
+use crate::kernel::dense::Destination;
 use crate::kernel::{Block, dense, slices};
 use crate::task::{Physics, Task};
 
@@ -20,8 +21,8 @@ pub struct Pass<'a> {
     /// The states that the last backward pass gave a gradient.
     reached: Vec<bool>,
     rectified: Vec<bool>,
-    /// The states that are just one layer's result, and so take its buffer in place of a copy.
-    handed_over: Vec<bool>,
+    /// The states that some edge adds to.
+    summed: Vec<bool>,
     pub edges: Vec<EdgeWork>,
     scratch: dense::Scratch,
 }
@@ -33,13 +34,19 @@ impl<'a> Pass<'a> {
         let (graph, normed) = (&network.graph, searching && network.units.is_none());
         let physics = task.physics();
         let blocks = || graph.widths.iter().map(|&width| Block::new(width, room)).collect();
-        let is_one_layer = |state| {
-            let mut operations =
-                graph.edges.iter().filter(|edge| edge.target == state).map(|edge| &edge.operation);
-            matches!((operations.next(), operations.next()), (Some(Operation::Activated(..)), None))
+        let mut summed = vec![false; graph.widths.len()];
+        let work = |edge: &Edge| {
+            let alike =
+                graph.edges.iter().filter(|other| (other.target, other.offset) == (edge.target, edge.offset));
+            let mut work = EdgeWork::new(graph, edge, physics, room, normed);
+            work.direct =
+                !searching && alike.count() == 1 && matches!(edge.operation, Operation::Activated(..));
+            summed[edge.target] |= !work.direct;
+            work
         };
         Self {
-            handed_over: (0..graph.widths.len()).map(|state| !searching && is_one_layer(state)).collect(),
+            edges: graph.edges.iter().map(work).collect(),
+            summed,
             physics,
             states: blocks(),
             gradients: blocks(),
@@ -49,7 +56,6 @@ impl<'a> Pass<'a> {
                 .into_iter()
                 .map(|rectified| rectified && !searching)
                 .collect(),
-            edges: graph.edges.iter().map(|edge| EdgeWork::new(graph, edge, physics, room, normed)).collect(),
             scratch: dense::Scratch::new(graph.widest()),
         }
     }
@@ -69,10 +75,8 @@ impl<'a> Pass<'a> {
     }
 
     pub fn forward(&mut self, graph: &Graph, batch: &Batch) {
-        for (state, _) in
-            self.states.iter_mut().zip(&self.handed_over).skip(graph.inputs).filter(|(_, whole)| !**whole)
-        {
-            state.clear(batch.rows());
+        for (state, &summed) in self.states.iter_mut().zip(&self.summed).skip(graph.inputs) {
+            if summed { state.clear(batch.rows()) } else { state.set_rows(batch.rows()) }
         }
         for (edge, work) in graph.edges.iter().zip(&mut self.edges) {
             if work.gate == Gate::Closed {
@@ -80,13 +84,8 @@ impl<'a> Pass<'a> {
             }
             let (earlier, later) = self.states.split_at_mut(edge.target);
             let source = &earlier[edge.source];
-            work.forward(&edge.operation, source, self.physics, batch, &mut self.scratch);
-            if self.handed_over[edge.target] {
-                std::mem::swap(&mut later[0], &mut work.layer);
-            } else if work.gate == Gate::Open {
-                let place = &mut later[0].values_mut()[edge.offset * source.stride()..];
-                slices::add(place, work.result(&edge.operation, source).values());
-            }
+            let place = &mut later[0].values_mut()[edge.offset * source.stride()..];
+            work.forward(&edge.operation, source, place, self.physics, batch, &mut self.scratch);
         }
     }
 
@@ -108,14 +107,20 @@ impl<'a> Pass<'a> {
             if from_input {
                 continue;
             }
-            if !std::mem::replace(&mut self.reached[edge.source], true) {
-                of_source.clear(batch.rows());
-            }
+            let begun = std::mem::replace(&mut self.reached[edge.source], true);
+            of_source.set_rows(batch.rows());
             match edge.operation.weights() {
-                None => slices::add(of_source.values_mut(), of_target.values()),
+                None if begun => slices::add(of_source.values_mut(), of_target.values()),
+                None => of_source.values_mut().copy_from_slice(of_target.values()),
                 Some(weights) => {
                     let rectified = self.rectified[edge.source].then_some(&self.states[edge.source]);
-                    dense::backward(weights, &work.delta, rectified, of_source, &mut self.scratch);
+                    dense::backward(
+                        weights,
+                        &work.delta,
+                        Destination { rectified, begun },
+                        of_source,
+                        &mut self.scratch,
+                    );
                 }
             }
         }

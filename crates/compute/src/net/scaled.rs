@@ -2,8 +2,9 @@
 //! predicting the prior, or else the mean, before its first step.
 
 use super::architecture::{Architecture, Link, Op, State};
+use super::batch::operands_of_prior;
 use super::build::Build;
-use super::{Input, Network, Source, Units};
+use super::{Input, Network, Operand, Source, Units};
 use crate::kernel::transpose::Samples;
 use crate::kernel::{Block, Weights};
 use crate::method::Job;
@@ -17,9 +18,23 @@ const PROBE_ROWS: usize = 64;
 
 pub const PRIOR_SKIP: Link = Link::new(State::Output, Op::Skip, State::Prior);
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scaling {
+    pub whiten: bool,
+    /// The share of its size by which an operand may fall, if the prior has it above zero on every
+    /// training row. A mass or a length that is let through zero tends to meet a pole.
+    pub operand_fall: f64,
+}
+
 impl Build {
     /// A skip from the prior becomes the origin of the units; every other link becomes an edge.
-    pub fn scaled(&self, architecture: &Architecture, job: Job, whiten: bool, searching: bool) -> Network {
+    pub fn scaled(
+        &self,
+        architecture: &Architecture,
+        job: Job,
+        scaling: Scaling,
+        searching: bool,
+    ) -> Network {
         let from_prior =
             searching || architecture.has(Op::Physics) || architecture.links().contains(&PRIOR_SKIP);
         let learnt =
@@ -27,7 +42,7 @@ impl Build {
         let input = |state: State, source: Source| {
             let columns = source.columns(job.task, &job.train.inputs);
             // The second copy of x is never whitened, so that a search has both views to choose from.
-            let map = if whiten && state != State::X2 {
+            let map = if scaling.whiten && state != State::X2 {
                 Affine::whitening(&columns)
             } else {
                 Affine::standardising(&columns)
@@ -42,7 +57,10 @@ impl Build {
         });
         let mut units = units(job.train, from_prior);
         if let Some(physics) = job.task.physics().filter(|_| learnt.has(Op::Physics)) {
-            units.spread = spreads(physics, job.train, &units.scale);
+            let of_prior = operands_of_prior(physics, &job.train.inputs.x);
+            let fall = |at| of_prior.column(at).all(|value| value > 0.0).then_some(scaling.operand_fall);
+            let spreads = spreads(physics, &of_prior, job.train, &units.scale).into_iter().enumerate();
+            units.operands = spreads.map(|(at, spread)| Operand { spread, fall: fall(at) }).collect();
         }
         Network { units: Some(units), ..network }
     }
@@ -56,7 +74,7 @@ fn units(rows: &Rows, from_prior: bool) -> Units {
         from_prior,
         centre: outputs.clone().map(mean).collect(),
         scale: Vec::new(),
-        spread: Vec::new(),
+        operands: Vec::new(),
     };
     let scale = |output| {
         let misses = rows
@@ -73,11 +91,9 @@ fn units(rows: &Rows, from_prior: bool) -> Units {
 }
 
 /// For each operand, the change that moves the scaled outputs by about one.
-fn spreads(physics: &dyn Physics, rows: &Rows, scale: &[f64]) -> Vec<f64> {
+fn spreads(physics: &dyn Physics, of_prior: &Matrix, rows: &Rows, scale: &[f64]) -> Vec<f64> {
     let count = rows.len().min(PROBE_ROWS);
-    let mut of_prior = Matrix::zeros(count, physics.operands());
-    (0..count).for_each(|row| physics.operands_of_prior(rows.inputs.x.row(row), of_prior.row_mut(row)));
-    let (operands, x) = (block(&of_prior, count), block(&rows.inputs.x, count));
+    let (operands, x) = (block(of_prior, count), block(&rows.inputs.x, count));
     let [mut scratch, mut outputs, mut slopes] =
         [physics.scratch(), scale.len(), physics.operands()].map(|width| Block::new(width, count));
     let mut squares = vec![0.0; physics.operands()];

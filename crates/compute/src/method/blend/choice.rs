@@ -42,7 +42,8 @@ fn mixture(findings: &Findings, names: &[String]) -> String {
             format!("{weight:.2} {recipe}")
         });
     }
-    let of_prior = 1.0 - findings.weights.iter().map(|(weight, ..)| weight).sum::<f64>();
+    terms.extend((findings.of_trees >= 0.005).then(|| format!("{:.2} trees", findings.of_trees)));
+    let of_prior = 1.0 - findings.of_trees - findings.weights.iter().map(|(weight, ..)| weight).sum::<f64>();
     terms.extend((of_prior >= 0.005).then(|| format!("{of_prior:.2} prior")));
     terms.join(" + ")
 }

@@ -1,6 +1,7 @@
 //! What a blend is expected to take, from counts of its arithmetic and measured rates.
 
 use super::committee::{REFINING_EVALUATIONS, REFINING_ROWS, TUNING_ROWS, fold_count};
+use super::forest::Forest;
 use super::part::{FINALISTS, TRIAL_ROWS};
 use super::{Repertoire, baseline};
 use crate::method::Cost;
@@ -36,10 +37,11 @@ pub fn cost(repertoire: &Repertoire, task: &dyn Task, rows: usize) -> Cost {
     } else {
         0.0
     };
+    let growing = if repertoire.has_trees { 4.0 * schema.inputs as f64 * Forest::visits(rows) } else { 0.0 };
     let copies = 2.0 * count * (schema.columns.len() + 3 * schema.outputs.len()) as f64;
     let dictionary = if searches { 12_000.0 * others.min(TUNING_ROWS) as f64 } else { 0.0 };
     Cost {
-        nanoseconds: families * folds as f64 * of_fold + calibrating,
+        nanoseconds: families * (folds as f64 * of_fold + growing) + calibrating,
         bytes: 8.0 * (copies + dictionary + 5.0 * centres * centres),
     }
 }

@@ -30,7 +30,7 @@ pub fn fit(repertoire: &Repertoire, Job { task, train, seed, .. }: Job) -> Fit {
 
     let fit_part = |family: Family| {
         let (sample, targets) = family.sample(task, &rows, &errors);
-        Part::fit(family, repertoire.recipes, &Lesson::new(sample, targets), seed)
+        Part::fit(family, repertoire, &Lesson::new(sample, targets), seed)
     };
     let (parts, findings): (Vec<_>, Vec<_>) = Family::all(&errors).into_iter().map(fit_part).unzip();
     let mut blend = Blend { baseline, frame, parts, scores: Vec::new() };

@@ -1,7 +1,7 @@
 //! `gp` and `auto`: blends of Gaussian processes that model the prior's errors.
 //!
 //! A blend corrects a *baseline*, in some *frame*. Its outputs fall into *families*, and each family
-//! has a *part*: a *stack* of *committees*, one for each recipe.
+//! has a *part*: a *stack* of *committees*, one for each recipe, and perhaps a forest.
 
 mod baseline;
 mod choice;
@@ -10,6 +10,7 @@ mod cost;
 mod family;
 mod fit;
 mod footing;
+mod forest;
 mod frame;
 mod interval;
 mod model;
@@ -30,21 +31,21 @@ const LEAST_ROWS: usize = 4;
 
 pub static GP: Method = Method {
     name: "gp",
-    version: 1,
+    version: 2,
     help: "A Gaussian process on the prior's errors, with prediction intervals",
     settings: &[],
     search: None,
     learner: |_, _| {
         let recipes = &[Dense(Smooth, Standardised), Dense(Smooth, Whitened)];
-        Ok(Box::new(Repertoire { recipes, reworks_prior: false }))
+        Ok(Box::new(Repertoire { recipes, reworks_prior: false, has_trees: false }))
     },
     load: decode::<Blend>,
 };
 
 pub static AUTO: Method = Method {
     name: "auto",
-    version: 1,
-    help: "Chooses and blends priors, features and Gaussian processes by cross-validation",
+    version: 2,
+    help: "Chooses and blends priors, features, Gaussian processes and trees by cross-validation",
     settings: &[],
     search: None,
     learner: |_, _| {
@@ -57,7 +58,7 @@ pub static AUTO: Method = Method {
             Enriched(Additive, Extended),
             Enriched(Varying, Reshaped),
         ];
-        Ok(Box::new(Repertoire { recipes, reworks_prior: true }))
+        Ok(Box::new(Repertoire { recipes, reworks_prior: true, has_trees: true }))
     },
     load: decode::<Blend>,
 };
@@ -67,6 +68,7 @@ struct Repertoire {
     recipes: &'static [Recipe],
     /// Whether the prior may be calibrated, and its errors learnt in another frame.
     reworks_prior: bool,
+    has_trees: bool,
 }
 
 impl Learner for Repertoire {

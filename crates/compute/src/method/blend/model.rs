@@ -70,9 +70,7 @@ impl Model for Blend {
     }
 
     fn parameter_count(&self) -> u64 {
-        let processes = self.parts.iter().flat_map(|part| &part.processes);
-        (processes.map(|(_, process)| process.parameter_count()).sum::<usize>()
-            + self.baseline.parameter_count()) as u64
+        (self.parts.iter().map(Part::parameter_count).sum::<usize>() + self.baseline.parameter_count()) as u64
     }
 
     fn save(&self) -> Vec<u8> {

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Repertoire;
 use super::committee::{Committee, Lesson, Tuned};
 use super::family::Family;
+use super::forest::Forest;
 use super::stack::stack;
 use crate::linalg::add_scaled;
 use crate::process::{Covariance, Doubt, Process, Recipe};
@@ -18,14 +20,17 @@ pub struct Part {
     pub family: Family,
     centres: Matrix,
     /// Each with its weight in the blend.
-    pub processes: Vec<(f64, Process)>,
+    processes: Vec<(f64, Process)>,
+    forest: Option<(f64, Forest)>,
     doubt: Option<Doubt>,
 }
 
 /// What was learnt in fitting a part.
 pub struct Findings {
-    /// The heaviest first, each with its leading covariance. What is left of 1 is the prior's.
+    /// The heaviest first, each with its leading covariance.
     pub weights: Vec<(f64, Recipe, Covariance)>,
+    /// The forest's weight. What is then left of 1 is the prior's.
+    pub of_trees: f64,
     /// For each member, the held-out errors on the last rows, in the units of its target.
     pub errors: Matrix,
     /// Of the same rows.
@@ -33,17 +38,18 @@ pub struct Findings {
 }
 
 impl Part {
-    pub fn fit(family: Family, recipes: &[Recipe], lesson: &Lesson, seed: u64) -> (Self, Findings) {
+    pub fn fit(family: Family, repertoire: &Repertoire, lesson: &Lesson, seed: u64) -> (Self, Findings) {
         let learnable = family.founder().scale > 0.0 && lesson.folds > 1;
-        let mut tuned = if learnable { Tuned::all(recipes, lesson) } else { Vec::new() };
+        let mut tuned = if learnable { Tuned::all(repertoire.recipes, lesson) } else { Vec::new() };
         let is_large = lesson.sample.len() > TRIAL_ROWS;
         if is_large {
-            let (trial, _) = convene(&family, &tuned, &lesson.thinned(TRIAL_ROWS), seed);
+            let trial = convene(&family, &tuned, false, &lesson.thinned(TRIAL_ROWS), seed).committees;
             let finalists: Vec<Recipe> = trial.iter().take(FINALISTS).map(|(_, each)| each.recipe).collect();
             tuned.retain(|tuned| finalists.contains(&tuned.recipe));
             tuned = tuned.into_iter().map(|tuned| tuned.refined(lesson)).collect();
         }
-        let (committees, errors) = convene(&family, &tuned, lesson, seed);
+        let Council { committees, forest, errors } =
+            convene(&family, &tuned, learnable && repertoire.has_trees, lesson, seed);
         let first = lesson.sample.len() - errors.width();
         let leader = committees.first().map(|(_, leader)| leader.processes[0].1.covariance.clone());
         let (doubt, doubts) = leader.and_then(|leader| Doubt::new(leader, &lesson.sample, first)).unzip();
@@ -58,9 +64,10 @@ impl Part {
                 .extend(committee.processes.into_iter().map(|(share, process)| (weight * share, process)));
         }
         let doubts = doubts.unwrap_or_else(|| vec![1.0; errors.width()]);
+        let of_trees = forest.as_ref().map_or(0.0, |(weight, _)| *weight);
         (
-            Self { family, centres: lesson.sample.centres(), processes, doubt },
-            Findings { weights, errors, doubts },
+            Self { family, centres: lesson.sample.centres(), processes, forest, doubt },
+            Findings { weights, of_trees, errors, doubts },
         )
     }
 
@@ -70,7 +77,15 @@ impl Part {
         for (weight, process) in &self.processes {
             process.add_predictions(*weight, &self.centres, columns, &mut sums);
         }
+        if let Some((weight, forest)) = &self.forest {
+            forest.add_predictions(*weight, columns, &mut sums);
+        }
         sums
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        let of_forest = self.forest.iter().map(|(_, forest)| forest.parameter_count());
+        self.processes.iter().map(|(_, process)| process.parameter_count()).chain(of_forest).sum()
     }
 
     pub fn doubts(&self, columns: &Matrix) -> Vec<f64> {
@@ -78,15 +93,25 @@ impl Part {
     }
 }
 
-/// The committees with their weights, the heaviest first, and the held-out errors of that blend.
-fn convene(family: &Family, tuned: &[Tuned], lesson: &Lesson, seed: u64) -> (Vec<(f64, Committee)>, Matrix) {
+/// The candidates of a blend, each with its weight.
+struct Council {
+    /// The heaviest first.
+    committees: Vec<(f64, Committee)>,
+    forest: Option<(f64, Forest)>,
+    /// The blend's held-out errors.
+    errors: Matrix,
+}
+
+fn convene(family: &Family, tuned: &[Tuned], with_trees: bool, lesson: &Lesson, seed: u64) -> Council {
     let committees: Vec<Committee> = tuned.iter().filter_map(|tuned| tuned.convene(lesson)).collect();
     let (members, rows) = (family.members.len(), lesson.sample.len());
     let first = committees.first().map_or(0, |committee| rows - committee.errors.width());
     let of_prior =
         Matrix::from_fn(members, rows - first, |member, at| lesson.targets.row(member)[first + at]);
+    let (forest, of_forest) =
+        with_trees.then(|| Forest::grow(&lesson.sample, &lesson.targets, first, seed)).unzip();
     let errors: Vec<&Matrix> =
-        committees.iter().map(|committee| &committee.errors).chain([&of_prior]).collect();
+        committees.iter().map(|committee| &committee.errors).chain(&of_forest).chain([&of_prior]).collect();
 
     let mut groups = lesson.sample.group_ranges();
     groups.retain(|group| group.end > first);
@@ -105,7 +130,8 @@ fn convene(family: &Family, tuned: &[Tuned], lesson: &Lesson, seed: u64) -> (Vec
     for (errors, &weight) in errors.iter().zip(&weights) {
         (0..members).for_each(|member| add_scaled(blended.row_mut(member), weight, errors.row(member)));
     }
-    let mut weighted: Vec<(f64, Committee)> = weights.into_iter().zip(committees).collect();
-    weighted.sort_by(|a, b| b.0.total_cmp(&a.0));
-    (weighted, blended)
+    let forest = forest.map(|forest| (weights[committees.len()], forest)).filter(|&(weight, _)| weight > 0.0);
+    let mut committees: Vec<(f64, Committee)> = weights.into_iter().zip(committees).collect();
+    committees.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Council { committees, forest, errors: blended }
 }

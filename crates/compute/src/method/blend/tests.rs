@@ -105,6 +105,18 @@ fn auto_learns_a_factor_on_the_prior_as_a_factor() {
 }
 
 #[test]
+fn auto_turns_to_trees_where_the_law_has_regimes() {
+    let task = table(4, "x0");
+    let law = |x: &mut [f64], e: f64| x[0] + f64::from(x[1] > 1.4 && x[2] < 1.7 && x[3] > 1.2) + 0.05 * e;
+    let (train, test) = (draw(&task, 128, 0, law), draw(&task, 1000, 1, law));
+    let [auto, gp] = ["auto", "gp"].map(|method| fit(method, &task, &train));
+    assert!(error(&auto, &task, &test) < error(&gp, &task, &test));
+    let loaded = (Registry::default().method("auto").unwrap().load)(&auto.model.save()).unwrap();
+    assert_eq!(loaded.predict(&task, &test.inputs), auto.model.predict(&task, &test.inputs));
+    assert!(auto.choice.unwrap().contains(" trees"));
+}
+
+#[test]
 fn intervals_hold_new_groups_though_replicates_agree_closely() {
     let task = table(3, "x0");
     let law = |x: &mut [f64], e| x[1] * x[2] + 0.3 * e;

@@ -1,6 +1,6 @@
 //! The paper's five hand-made blends of prior and network, and any graph that a user writes.
 
-use super::recipe::Recipe;
+use super::recipe::{Recipe, Uses};
 use super::settings::{ARCHITECTURE, OF_TRAINING};
 use crate::Refusal;
 use crate::method::{Configure, Cost, Fit, Job, Learner, Method, Observer, decode};
@@ -45,8 +45,7 @@ pub static GRAPH: Method = Method {
     settings: &[&ARCHITECTURE],
     ..manual("graph", "The `architecture` that you write, trained as a searched one is", |settings, task| {
         let text = settings.text(&ARCHITECTURE, "h1 = fc_relu(both); y = skip(prior) + fc(h1)");
-        let recipe = Recipe::read(settings, task, true)?;
-        Ok(Box::new(Fixed { written: true, ..Fixed::new(text.parse()?, recipe, task)? }))
+        Ok(Box::new(Fixed { written: true, ..Fixed::read(text.parse()?, settings, task, true)? }))
     })
 };
 
@@ -86,13 +85,19 @@ struct Fixed {
 }
 
 impl Fixed {
-    fn new(architecture: Architecture, recipe: Recipe, task: &dyn Task) -> Result<Self, Refusal> {
-        if architecture.has(Op::Physics) && task.physics().is_none() {
+    fn read(
+        architecture: Architecture,
+        settings: &mut Settings,
+        task: &dyn Task,
+        penalty: bool,
+    ) -> Result<Self, Refusal> {
+        let uses = Uses { operation: architecture.has(Op::Physics), penalty };
+        if uses.operation && task.physics().is_none() {
             return Err(Refusal::new(
                 "it needs a physics operation, and the task has no `[parameters]` to estimate",
             ));
         }
-        Ok(Self { architecture, recipe, written: false })
+        Ok(Self { architecture, recipe: Recipe::read(settings, task, uses)?, written: false })
     }
 
     fn boxed(
@@ -101,7 +106,7 @@ impl Fixed {
         task: &dyn Task,
         penalised: bool,
     ) -> Result<Box<dyn Learner>, Refusal> {
-        Ok(Box::new(Self::new(architecture, Recipe::read(settings, task, penalised)?, task)?))
+        Ok(Box::new(Self::read(architecture, settings, task, penalised)?))
     }
 }
 

@@ -4,7 +4,7 @@ use physweep_records::SearchOutcome;
 
 use super::cost;
 use super::manual::stream_then;
-use super::recipe::{Design, Protocol, Recipe, TUNED_RATE};
+use super::recipe::{Design, Protocol, Recipe, TUNED_RATE, Uses};
 use super::settings::*;
 use crate::Refusal;
 use crate::method::{Configure, Cost, Fit, Job, Learner, Method, Observer, Search, decode};
@@ -28,7 +28,7 @@ const SHARE_COMPUTED: f64 = 0.3;
 /// A method that finds an architecture, and retrains it.
 pub const fn searched(name: &'static str, help: &'static str, search: Configure<dyn Search>) -> Method {
     let learner: Configure<dyn Learner> =
-        |settings, task| Ok(Box::new(Retraining(Recipe::read(settings, task, true)?)));
+        |settings, task| Ok(Box::new(Retraining(Recipe::read(settings, task, Uses::ALL)?)));
     Method {
         name,
         version: 1,
@@ -48,7 +48,7 @@ pub struct Gated {
 
 impl Gated {
     pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, Refusal> {
-        let design = Design::read(settings, task, true)?;
+        let design = Design::read(settings, task, Uses::ALL)?;
         let space = space(settings, design.protocol, task);
         let (length, learning_rate, arch_learning_rate) = if design.protocol == Protocol::Paper {
             let defaults = task.paper_search();

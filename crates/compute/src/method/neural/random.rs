@@ -4,7 +4,7 @@ use physweep_records::SearchOutcome;
 
 use super::adaptive_nas::Adaptive;
 use super::physics_nas::{outcome, searched, space};
-use super::recipe::{Design, Protocol};
+use super::recipe::{Design, Protocol, Uses};
 use crate::Refusal;
 use crate::method::{Cost, Job, Method, Search};
 use crate::net::architecture::Architecture;
@@ -15,7 +15,7 @@ use crate::task::Task;
 
 pub static RANDOM_NAS: Method =
     searched("random_nas", "One graph drawn at random from the search's space", |settings, task| {
-        let protocol = Design::read(settings, task, true)?.protocol;
+        let protocol = Design::read(settings, task, Uses::ALL)?.protocol;
         Ok(Box::new(OneDraw(space(settings, protocol, task))))
     });
 

@@ -8,6 +8,7 @@ use crate::kernel::adam::Rule;
 use crate::method::{Cost, Fit, Job, Observer};
 use crate::net::architecture::Architecture;
 use crate::net::build::Build;
+use crate::net::scaled::Scaling;
 use crate::net::schedule::Schedule;
 use crate::net::train::{Trained, Training};
 use crate::net::{Network, Objective};
@@ -16,10 +17,21 @@ use crate::task::Task;
 
 pub const TUNED_RATE: f64 = 0.02;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Protocol {
     Paper,
-    Tuned { whiten: bool },
+    Tuned(Scaling),
+}
+
+/// Which of the task's physics a method uses, where the task has it.
+#[derive(Clone, Copy)]
+pub struct Uses {
+    pub operation: bool,
+    pub penalty: bool,
+}
+
+impl Uses {
+    pub const ALL: Self = Self { operation: true, penalty: true };
 }
 
 /// What a search and a training have in common.
@@ -31,15 +43,16 @@ pub struct Design {
 }
 
 impl Design {
-    /// The penalty is used where it is `wanted` and the task has one.
-    pub fn read(settings: &mut Settings, task: &dyn Task, penalty_wanted: bool) -> Result<Self, Refusal> {
+    pub fn read(settings: &mut Settings, task: &dyn Task, uses: Uses) -> Result<Self, Refusal> {
         let (protocol, hidden, activation) = if settings.text(&PROTOCOL, "tuned") == "paper" {
             (Protocol::Paper, 128, Activation::Relu)
         } else {
             let whiten = settings.text(&PREPROCESSING, "whiten") == "whiten";
-            (Protocol::Tuned { whiten }, 64, settings::activation(settings, "silu"))
+            let has_operands = uses.operation && task.physics().is_some();
+            let operand_fall = if has_operands { settings.real(&OPERAND_FALL, 0.9) } else { 0.0 };
+            (Protocol::Tuned(Scaling { whiten, operand_fall }), 64, settings::activation(settings, "silu"))
         };
-        let penalised = penalty_wanted && task.penalty().is_some();
+        let penalised = uses.penalty && task.penalty().is_some();
         let penalty_weight = if penalised { settings.real(&PENALTY_WEIGHT, 1.0) } else { 0.0 };
         let build = Build { hidden: settings.count(&HIDDEN, hidden), activation };
         Ok(Self { protocol, build, objective: Objective::Squared { penalty_weight } })
@@ -48,7 +61,7 @@ impl Design {
     pub fn network(&self, architecture: &Architecture, job: Job, searching: bool) -> Network {
         match self.protocol {
             Protocol::Paper => self.build.raw(architecture, job, searching),
-            Protocol::Tuned { whiten } => self.build.scaled(architecture, job, whiten, searching),
+            Protocol::Tuned(scaling) => self.build.scaled(architecture, job, scaling, searching),
         }
     }
 
@@ -64,8 +77,8 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn read(settings: &mut Settings, task: &dyn Task, penalty_wanted: bool) -> Result<Self, Refusal> {
-        let design = Design::read(settings, task, penalty_wanted)?;
+    pub fn read(settings: &mut Settings, task: &dyn Task, uses: Uses) -> Result<Self, Refusal> {
+        let design = Design::read(settings, task, uses)?;
         let (learning_rate, schedule) = if design.protocol == Protocol::Paper {
             let epochs = settings.count(&EPOCHS, 50_000) as u64;
             (1e-3, Schedule::Plateau { epochs, min_rate: settings.real(&MIN_LEARNING_RATE, 1e-6) })

@@ -40,6 +40,11 @@ pub static WEIGHT_DECAY: Setting = Setting::new(
     Kind::Real(0.0, 1e9),
     "Under `tuned`, AdamW's weight decay is this over the number of training rows",
 );
+pub static OPERAND_FALL: Setting = Setting::new(
+    "operand_fall",
+    Kind::Real(0.0, 1e12),
+    "Under `tuned`, the share of its value by which a physics operation's positive operand may fall",
+);
 pub static PENALTY_WEIGHT: Setting =
     Setting::new("penalty_weight", Kind::Real(0.0, 1e12), "The weight of the physics penalty in the loss");
 pub static ARCHITECTURE: Setting = Setting::new(
@@ -73,6 +78,7 @@ pub const OF_TRAINING: &[&Setting] = &[
     &MIN_LEARNING_RATE,
     &STEPS,
     &WEIGHT_DECAY,
+    &OPERAND_FALL,
     &PENALTY_WEIGHT,
 ];
 

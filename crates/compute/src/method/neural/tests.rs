@@ -10,7 +10,7 @@ use crate::net::architecture::{Architecture, State};
 use crate::rows::{Matrix, Rows};
 use crate::setting::{Settings, Values};
 use crate::task::Task;
-use crate::testing::{job, seeded, simulated, task, values};
+use crate::testing::{job, seeded, simulated, simulated_with, task, values};
 use crate::{Registry, Value};
 
 const MANUAL: [&str; 5] = ["naive", "fusion", "residual", "regularized", "embedded"];
@@ -78,6 +78,21 @@ fn steps_allocate_nothing() {
         let run = |settings: &Values| drop(search("physics_nas", settings, job(&*task, &rows)));
         assert!(allocations(300, &run).abs_diff(allocations(3, &run)) < 100);
     }
+}
+
+#[test]
+fn a_floor_keeps_a_physics_edge_off_its_pole() {
+    let rows = |seed, count| simulated_with("collision", "friction=0.6", seed, count);
+    let (task, test) = (task("collision"), rows(2000, 2000));
+    let worst = |fall: f64| {
+        let of_seed = |seed| {
+            let settings = format!("steps=3000 operand_fall={fall}");
+            error(&fit("embedded", &settings, &*task, &rows(seed, 64)), &*task, &test)
+        };
+        (1000..1016).map(of_seed).fold(0.0, f64::max) / task.error(&test.inputs.prior, &test.y)
+    };
+    assert!(worst(1e9) > 1.0, "no training meets the pole, so the floor is not in play");
+    assert!(worst(0.9) < 0.5);
 }
 
 #[test]

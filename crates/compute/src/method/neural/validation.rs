@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::cost;
-use super::recipe::{Protocol, Recipe};
+use super::recipe::{Protocol, Recipe, Uses};
 use crate::Refusal;
 use crate::method::{Job, Model, Unobserved};
 use crate::net::architecture::Architecture;
@@ -33,7 +33,7 @@ pub struct Judge<'a> {
 
 impl Validation {
     pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, Refusal> {
-        let mut recipe = Recipe::read(settings, task, true)?;
+        let mut recipe = Recipe::read(settings, task, Uses::ALL)?;
         if let Schedule::Cosine { steps } = &mut recipe.training.schedule {
             *steps = steps.div_ceil(SHORTENING);
         }

@@ -9,7 +9,7 @@ mod proto;
 use std::collections::BTreeMap;
 
 use physweep_compute::kernel::{Activation, Weights};
-use physweep_compute::net::{Input, Network, Operation, Source};
+use physweep_compute::net::{Input, Network, Operand, Operation, Source};
 use physweep_compute::task::{Physics, Task};
 use physweep_compute::{Column, Refusal};
 use prost::Message;
@@ -136,8 +136,14 @@ impl Export<'_> {
         let (builder, units) = (&mut self.builder, &self.network.units);
         let mut operands = builder.cast(layer, DOUBLE);
         if let Some(units) = units {
-            let change = builder.with_row("Mul", &operands, &units.spread);
+            let each = |value: fn(&Operand) -> f64| units.operands.iter().map(value).collect::<Vec<_>>();
+            let change = builder.with_row("Mul", &operands, &each(|operand| operand.spread));
             let start = builder.program(&formulas.operands_of_prior, INPUTS);
+            let size = builder.apply("Abs", &[&start]);
+            let least = builder.with_row("Mul", &size, &each(|operand| -operand.fall.unwrap_or(0.0)));
+            let least =
+                builder.with_row("Add", &least, &each(|operand| operand.fall.map_or(f64::MIN, |_| 0.0)));
+            let change = builder.apply("Max", &[&change, &least]);
             operands = builder.apply("Add", &[&start, &change]);
         }
         let variables = builder.side_by_side(&[INPUTS, &operands]);
