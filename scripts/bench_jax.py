@@ -103,7 +103,7 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     parser.add_argument("--methods", nargs="+", choices=(*MANUAL, "search"), default=(*MANUAL, "search"))
     parser.add_argument("--rows", nargs="+", type=int, default=(32, 256), help="the search takes the first")
-    parser.add_argument("--steps", type=int, default=3200, help="of each seed's training")
+    parser.add_argument("--steps", type=int, default=8000, help="of each seed's training")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--cache", type=Path, help="a folder that keeps the peer's compiled programs")
     args = parser.parse_args()

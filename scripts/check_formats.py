@@ -33,12 +33,10 @@ def outcome(physweep: str, table: Path, options: str = "") -> str:
 def check_parquet(physweep: str, folder: Path, expected: str) -> None:
     types = "hash(setup) AS setup, tube_mm::UTINYINT AS tube_mm, speed_mm_s::DECIMAL(9, 2) AS speed_mm_s"
     varied = TABLE.select(f"{{'a': [1]}} AS nested, * REPLACE ({types}, viscosity::TEXT AS viscosity)")
-    for compression in ["snappy", "zstd"]:
+    for compression in ["snappy", "zstd", "gzip", "lz4", "brotli"]:
         varied.write_parquet(str(folder / "table.parquet"), compression=compression)
         assert (found := outcome(physweep, folder / "table.parquet")) == expected, found
     subprocess.run([physweep, "init", "table.parquet"], cwd=folder, check=True, capture_output=True)
-    TABLE.write_parquet(str(folder / "gzip.parquet"), compression="gzip")
-    assert "compressed with GZIP" in outcome(physweep, folder / "gzip.parquet")
     TABLE.select("* REPLACE (nullif(speed_mm_s, 35.39) AS speed_mm_s)").write_parquet(str(folder / "gap.pq"))
     assert "row 2, column `speed_mm_s`: the cell is empty" in outcome(physweep, folder / "gap.pq")
 

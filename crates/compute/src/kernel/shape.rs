@@ -8,10 +8,13 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    /// The constants that `dispatch_shaped` chose for it. Zero stands for any shape.
+    /// The constants that `dispatch_shaped` chose for it. Zero stands for any length.
     #[inline(always)]
     pub fn or_constant<const STRIDE: usize, const ROWS: usize>(self) -> Self {
-        if STRIDE == 0 { self } else { Self { stride: STRIDE, rows: ROWS } }
+        Self {
+            stride: if STRIDE == 0 { self.stride } else { STRIDE },
+            rows: if ROWS == 0 { self.rows } else { ROWS },
+        }
     }
 }
 
@@ -23,6 +26,7 @@ macro_rules! dispatch_shaped {
     ($(($stride:literal, $rows:literal)),* => $kernel:ident, $shape:expr, $arguments:tt) => {
         match ($shape.stride, $shape.rows) {
             $(($stride, $rows) => dispatch_shaped!($stride, $rows, $kernel, $shape, $arguments),)*
+            (_, 16) => dispatch_shaped!(0, 16, $kernel, $shape, $arguments),
             _ => dispatch_shaped!(0, 0, $kernel, $shape, $arguments),
         }
     };

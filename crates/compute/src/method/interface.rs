@@ -96,8 +96,8 @@ pub trait Model: Send + Sync {
     /// A row's prediction does not depend on the rows beside it.
     fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix;
 
-    /// The lower and upper ends of intervals that should hold this share of the targets.
-    fn intervals(&self, _task: &dyn Task, _inputs: &Inputs, _share: f64) -> Option<[Matrix; 2]> {
+    /// How far from each prediction this share of the targets should lie.
+    fn margins(&self, _task: &dyn Task, _inputs: &Inputs, _share: f64) -> Option<Matrix> {
         None
     }
 

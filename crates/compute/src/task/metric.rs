@@ -54,3 +54,11 @@ pub fn spreads(truth: &Matrix) -> Vec<f64> {
     };
     (0..truth.width()).map(spread).collect()
 }
+
+/// The share of the targets that lie within their margin of the prediction.
+pub fn coverage(predicted: &Matrix, margins: &Matrix, truth: &Matrix) -> f64 {
+    let misses =
+        predicted.values().iter().zip(truth.values()).map(|(predicted, truth)| (predicted - truth).abs());
+    let inside = misses.zip(margins.values()).filter(|(miss, margin)| miss <= margin);
+    inside.count() as f64 / truth.values().len() as f64
+}

@@ -98,13 +98,19 @@ impl<'a, R: Copy> Columns<'a, R> {
                 self.0.iter().map(|(name, fill)| (name, fill(rows), true)),
             )
         };
-        let properties = WriterProperties::builder()
+        let schema = batch(&[])?.schema();
+        // Measurements seldom repeat, so a dictionary of them would only cost time and memory.
+        let reals = schema.fields().iter().filter(|field| field.data_type().is_floating());
+        let properties = reals
+            .fold(WriterProperties::builder(), |properties, field| {
+                properties.set_column_dictionary_enabled(field.name().as_str().into(), false)
+            })
             .set_compression(Compression::ZSTD(ZstdLevel::default()))
             .set_statistics_enabled(EnabledStatistics::Chunk)
             .set_max_row_group_row_count(Some(ROW_GROUP))
             .set_key_value_metadata(Some(vec![KeyValue::new(about::KEY.into(), about.to_owned())]))
             .build();
-        let mut writer = ArrowWriter::try_new(File::create(path)?, batch(&[])?.schema(), Some(properties))?;
+        let mut writer = ArrowWriter::try_new(File::create(path)?, schema, Some(properties))?;
         loop {
             let rows: Vec<R> = rows.by_ref().take(BATCH).collect();
             if rows.is_empty() {

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arrow::array::{ArrayRef, Float64Array, StringArray};
 use physweep_compute::Layout;
+use physweep_compute::rows::Matrix;
 use physweep_compute::task::metric::class_of;
 
 use super::Trained;
@@ -90,9 +91,15 @@ impl<'a> Prediction<'a> {
                     |scores| if is_finite(scores) { &*schema.outputs[class_of(scores)].name } else { "" };
                 let classes = StringArray::from_iter_values(predicted.rows().map(class));
                 batch.push((format!("{PREDICTED}class"), Arc::new(classes)));
-            } else if let Some([lower, upper]) = model.intervals(task, &inputs, self.interval) {
-                batch.extend(numbers("lower_", &schema.outputs, &lower));
-                batch.extend(numbers("upper_", &schema.outputs, &upper));
+            } else if let Some(margins) = model.margins(task, &inputs, self.interval) {
+                for (prefix, side) in [("lower_", -1.0), ("upper_", 1.0)] {
+                    let end = |row, at| predicted.row(row)[at] + side * margins.row(row)[at];
+                    batch.extend(numbers(
+                        prefix,
+                        &schema.outputs,
+                        &Matrix::from_fn(rows.len(), margins.width(), end),
+                    ));
+                }
             }
             batch
         })?;

@@ -2,8 +2,8 @@
 
 use physweep_compute::Refusal;
 use physweep_compute::method::{Model, Observer, Progress};
-use physweep_compute::rows::{Matrix, Rows};
-use physweep_compute::task::metric::class_of;
+use physweep_compute::rows::Rows;
+use physweep_compute::task::metric::{class_of, coverage};
 use physweep_records::{CurvePoint, Layout, PlannedTrial, Schema, Status, TrialResult};
 
 use crate::identity::hash;
@@ -59,8 +59,9 @@ pub(super) fn trial(
     if divergence.is_none() {
         (result.test_error, result.train_error) = (Some(test_error), Some(train_error));
         result.output_errors = task.output_errors(&predicted, &test.y);
-        result.coverage =
-            model.intervals(task, &test.inputs, INTERVAL_SHARE).map(|ends| coverage(&ends, &test.y));
+        result.coverage = model
+            .margins(task, &test.inputs, INTERVAL_SHARE)
+            .map(|margins| coverage(&predicted, &margins, &test.y));
         result.model_hash = Some(hash(&model.save()));
         let kept = ..sample_rows(task.schema(), test.len()) * predicted.width();
         if predicted.values()[kept] != test.inputs.prior.values()[kept] {
@@ -80,13 +81,6 @@ pub(super) fn untrainable(recipe: &Recipe, trial: &PlannedTrial) -> Outcome {
         ..TrialResult::default()
     };
     Outcome::Trial(result.into(), Exhibit::default())
-}
-
-fn coverage([lower, upper]: &[Matrix; 2], truth: &Matrix) -> f64 {
-    let intervals = lower.values().iter().zip(upper.values());
-    let inside =
-        intervals.zip(truth.values()).filter(|((lower, upper), truth)| (*lower..=*upper).contains(truth));
-    inside.count() as f64 / truth.values().len() as f64
 }
 
 struct Watcher<'a> {

@@ -53,19 +53,16 @@ impl Model for Blend {
         Matrix::from_fn(height, width, |row, at| inputs.prior.row(row)[at] + errors.row(row)[at])
     }
 
-    fn intervals(&self, task: &dyn Task, inputs: &Inputs, share: f64) -> Option<[Matrix; 2]> {
+    fn margins(&self, task: &dyn Task, inputs: &Inputs, share: f64) -> Option<Matrix> {
         if self.scores.is_empty() {
             return None;
         }
-        let predicted = self.predict(task, inputs);
         let inputs = self.baseline.apply(task, Cow::Borrowed(inputs));
         let doubts = self.parts.iter().map(|part| part.doubts(&part.family.columns(task, &inputs)));
         let variances = self.variances(task, &inputs, &doubts.collect::<Vec<_>>());
         let reaches: Vec<f64> = self.scores.iter().map(|scores| scores.reach(share)).collect();
-        Some([-1.0, 1.0].map(|side| {
-            Matrix::from_fn(predicted.height(), predicted.width(), |row, at| {
-                predicted.row(row)[at] + side * reaches[at] * variances.row(row)[at].sqrt()
-            })
+        Some(Matrix::from_fn(variances.height(), variances.width(), |row, at| {
+            reaches[at] * variances.row(row)[at].sqrt()
         }))
     }
 

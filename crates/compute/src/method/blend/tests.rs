@@ -6,7 +6,7 @@ use crate::rows::{Matrix, Rows};
 use crate::seed::Stream;
 use crate::setting::{Settings, Values};
 use crate::task::table::{Definition, Table};
-use crate::task::{Parameter, Task};
+use crate::task::{Parameter, Task, metric};
 use crate::testing::{job, simulated, task};
 
 const METHODS: [&str; 3] = ["linear", "gp", "auto"];
@@ -24,10 +24,8 @@ fn error(fit: &Fit, task: &dyn Task, test: &Rows) -> f64 {
 }
 
 fn coverage(fit: &Fit, task: &dyn Task, test: &Rows) -> f64 {
-    let [low, high] = fit.model.intervals(task, &test.inputs, 0.9).unwrap();
-    let ends = low.values().iter().zip(high.values());
-    ends.zip(test.y.values()).filter(|((low, high), y)| low <= y && y <= high).count() as f64
-        / low.values().len() as f64
+    let margins = fit.model.margins(task, &test.inputs, 0.9).unwrap();
+    metric::coverage(&fit.model.predict(task, &test.inputs), &margins, &test.y)
 }
 
 /// The inputs are `x0`, `x1`, …; a prior that has a `k` starts it at 1.
@@ -72,9 +70,8 @@ fn a_saved_model_predicts_the_same_bits_for_a_row_alone() {
         let loaded = (Registry::default().method(method).unwrap().load)(&model.save()).unwrap();
         let row = test.inputs.select(&[70]);
         assert_eq!(loaded.predict(&*task, &row), model.predict(&*task, &test.inputs).select(&[70]));
-        let together =
-            model.intervals(&*task, &test.inputs, 0.9).map(|ends| ends.map(|end| end.select(&[70])));
-        assert_eq!(loaded.intervals(&*task, &row, 0.9), together);
+        let together = model.margins(&*task, &test.inputs, 0.9).map(|margins| margins.select(&[70]));
+        assert_eq!(loaded.margins(&*task, &row, 0.9), together);
     }
 }
 
@@ -171,8 +168,11 @@ fn awkward_tables_give_finite_predictions_and_intervals() {
                 own <= 3.0 * of_prior,
                 "{method} with {case} in {groups} groups: {own} against {of_prior}"
             );
-            let ends = fit.model.intervals(&task, &test.inputs, 0.99).into_iter().flatten();
-            assert!(ends.flat_map(|end| end.values().to_vec()).all(f64::is_finite), "{method} with {case}");
+            let margins = fit.model.margins(&task, &test.inputs, 0.99).into_iter();
+            assert!(
+                margins.flat_map(|all| all.values().to_vec()).all(f64::is_finite),
+                "{method} with {case}"
+            );
         }
     }
 }
@@ -182,5 +182,5 @@ fn classes_are_predicted_without_intervals() {
     let (task, test) = (task("projectile"), simulated("projectile", 1001, 100));
     let fit = fit("auto", &*task, &simulated("projectile", 1000, 32));
     assert_eq!(error(&fit, &*task, &test), 0.0);
-    assert!(fit.model.intervals(&*task, &test.inputs, 0.9).is_none());
+    assert!(fit.model.margins(&*task, &test.inputs, 0.9).is_none());
 }

@@ -13,6 +13,7 @@ use self::supernet::Supernet;
 use super::schedule::cosine;
 use super::{Network, Objective};
 use crate::method::Job;
+use crate::preprocess::groups;
 use crate::rows::Rows;
 use crate::seed::Stream;
 
@@ -106,18 +107,15 @@ impl GatedSearch {
 
 /// The first ⌊n/2⌋ rows and the rest, or as near to that as whole groups allow.
 pub fn halves(rows: &Rows) -> [Vec<u32>; 2] {
-    let mut first_seen = std::collections::HashMap::new();
-    let keys: Vec<u32> = match &rows.groups {
-        None => (0..rows.len() as u32).collect(),
-        Some(groups) => {
-            (0..).zip(groups).map(|(row, group)| *first_seen.entry(group).or_insert(row)).collect()
-        }
-    };
-    let mut order: Vec<u32> = (0..rows.len() as u32).collect();
-    order.sort_by_key(|&row| keys[row as usize]);
-    let between_groups =
-        (1..order.len()).filter(|&cut| keys[order[cut - 1] as usize] != keys[order[cut] as usize]);
-    let cut = between_groups.min_by_key(|cut| cut.abs_diff(rows.len() / 2)).unwrap_or(0);
+    let mut groups = groups(rows);
+    groups.sort_by_key(|group| group[0]);
+    let ends = groups.iter().scan(0, |end, group| {
+        *end += group.len();
+        Some(*end)
+    });
+    let cut =
+        ends.take(groups.len().saturating_sub(1)).min_by_key(|cut| cut.abs_diff(rows.len() / 2)).unwrap_or(0);
+    let mut order: Vec<u32> = groups.into_iter().flatten().map(|row| row as u32).collect();
     let rest = order.split_off(cut);
     [order, rest]
 }

@@ -7,7 +7,6 @@ use arrow::compute::{can_cast_types, cast};
 use arrow::datatypes::DataType;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
-use parquet::basic::Compression;
 
 use super::{Builder, Cell, FileError, Header, Row, Source};
 
@@ -21,16 +20,6 @@ impl Parquet {
         let plain_types = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let reader = ParquetRecordBatchReaderBuilder::try_new_with_options(file, plain_types)
             .map_err(FileError::unreadable)?;
-        let chunks = reader.metadata().row_groups().iter().flat_map(|group| group.columns());
-        let is_read = |codec: &Compression| {
-            matches!(codec, Compression::UNCOMPRESSED | Compression::SNAPPY | Compression::ZSTD(_))
-        };
-        if let Some(codec) = chunks.map(|chunk| chunk.compression()).find(|codec| !is_read(codec)) {
-            let codec: String = codec.to_string().chars().take_while(|&c| c != '(').collect();
-            return Err(FileError::unreadable(format!(
-                "it is compressed with {codec}; save it with snappy or zstd"
-            )));
-        }
         let header = Header::new(reader.schema().fields().iter().map(|field| field.name().clone()), "row");
         Ok(Self { header, reader })
     }
