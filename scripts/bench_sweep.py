@@ -24,15 +24,11 @@ search_epochs = {epochs}
 """
 
 
-def fresh_run(physweep: Path, scratch: Path, sweep: str, threads: int) -> tuple[float, float]:
+def fresh_run(physweep: Path, scratch: Path, sweep: str, threads: int, *more: str) -> tuple[float, float]:
     shutil.rmtree(scratch / "out", ignore_errors=True)
     (scratch / "sweep.toml").write_text(sweep)
-    return run(physweep, scratch, threads)
-
-
-def run(physweep: Path, scratch: Path, threads: int) -> tuple[float, float]:
     options = ["--no-report", f"--threads={threads}", f"--out={scratch / 'out'}"]
-    return measure(physweep, "run", scratch / "sweep.toml", *options)
+    return measure(physweep, "run", scratch / "sweep.toml", *options, *more)
 
 
 def overhead(physweep: Path, scratch: Path) -> None:
@@ -58,8 +54,10 @@ def threads(physweep: Path, scratch: Path) -> None:
 def memory(physweep: Path, scratch: Path) -> None:
     for task in ("tossing", "collision"):
         sweep = NETWORKS.format(task=task, seeds=2, sizes=[256], epochs=10)
-        one, nine = (fresh_run(physweep, scratch, sweep, count)[1] for count in (1, 9))
-        print(f"{task}: {one:.1f} MiB with one worker, and {(nine - one) / 8:.1f} MiB for each further one")
+        one, nine = (fresh_run(physweep, scratch, sweep, count, "--shard=0/1")[1] for count in (1, 9))
+        _, whole = fresh_run(physweep, scratch, sweep, 1)
+        print(f"{task}: a worker process {one:.1f} MiB, each further thread {(nine - one) / 8:.1f} MiB")
+        print(f"{task}: a run that also writes the tables {whole:.1f} MiB")
 
 
 def main() -> None:

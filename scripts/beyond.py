@@ -101,8 +101,12 @@ def real_rows(results: Path) -> None:
         for name, size in sizes.items()
         if (cell := cells(results / name, "train_size").get(str(size)))
     }
+    # The measured sweeps are all under `tuned`, and their labels do not say so.
+    for cell in (found[name] for name in ("nuclear", "concrete") if name in found):
+        for label in {*PAPER, *(label.removeprefix("tuned ") for label in TUNED)} & cell.keys():
+            cell[f"tuned {label}"] = cell.pop(label)
     rows: list[list[object]] = [["Seeds", *(len(cell["auto"]) for cell in found.values())]]
-    for label in "prior", "calibrated", *PAPER, *TUNED, *NEW:
+    for label in "prior", "calibrated", *PAPER, "tuned naive", "tuned embedded", *TUNED, *NEW:
         if any(label in cell for cell in found.values()):
             rows.append(
                 [f"`{label}`", *(median(cell[label]) if label in cell else "" for cell in found.values())]

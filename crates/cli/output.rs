@@ -1,10 +1,12 @@
 //! Writes a table where `--out` says, and never over a file of another kind.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use physweep_sweep::data::file::Format;
 use physweep_sweep::{Error, write_atomically};
+
+use crate::terminal::write_out;
 
 /// A file in the format that its extension names, or else CSV on standard output.
 #[derive(Clone, Copy)]
@@ -24,10 +26,7 @@ impl<'a> TableOut<'a> {
     ) -> Result<(), Error> {
         match self {
             Self(Some(path), format) => write_atomically(path, |file| write(file, format)),
-            Self(None, format) => match write(&mut io::stdout(), format) {
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-                written => written.map_err(Error::at(Path::new("standard output"))),
-            },
+            Self(None, format) => write_out(|out| write(out, format)),
         }
     }
 }

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 use error::{At, Cause};
 pub use error::{Error, Result};
 use folder::Folder;
+pub use number::counted;
 use physweep_records::Results;
 use rayon::prelude::*;
 use store::{About, Source};

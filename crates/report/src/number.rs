@@ -44,9 +44,10 @@ pub fn numeric(value: &Value) -> Option<f64> {
     }
 }
 
-/// "1 seed", "2 seeds".
+/// "1 seed", "2 searches".
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let ending = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{count} {noun}{}", if count == 1 { "" } else { ending })
 }
 
 /// "name" if it is the only one, else "name-1", "name-2"…

@@ -2,24 +2,25 @@
 
 pub mod data;
 mod error;
-mod file;
 mod folder;
 mod gather;
 mod identity;
 pub mod journal;
 pub mod limits;
+mod mistake;
 pub mod model;
 pub mod plan;
 mod replay;
 pub mod settings;
 pub mod simulation;
 pub mod slurm;
+mod sweep_file;
 pub mod work;
 
 pub use error::Error;
-pub use file::SweepText;
 pub use folder::{FORMAT, Folder, Snapshot, Turn, write_atomically};
 pub use gather::gather;
 pub use identity::hash;
 pub use plan::Sweep;
 pub use replay::Replay;
+pub use sweep_file::SweepText;

@@ -7,8 +7,8 @@ use physweep_compute::task::{Part, TaskKind, simulate};
 use physweep_records::{Schema, Value};
 
 use crate::Error;
-use crate::file::unknown;
 use crate::limits::check_memory;
+use crate::mistake::unknown;
 
 pub struct Simulation<'a> {
     pub task: &'a str,

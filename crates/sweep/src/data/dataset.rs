@@ -11,6 +11,7 @@ use physweep_records::Id;
 
 use super::parts::Parts;
 use super::pool::Pool;
+use crate::identity::hash;
 
 /// Work goes seed by seed, so only the latest few are under way.
 const DRAWS_KEPT: usize = 8;
@@ -37,10 +38,7 @@ impl Dataset {
     pub(super) fn new(task: Arc<dyn Task>, table: Option<Arc<Table>>, parts: Parts) -> Self {
         let physics = table.as_ref().map(|table| table.fingerprint());
         let cut = if let Parts::Split { train_rows, .. } = parts { Some(train_rows) } else { None };
-        let hashes = parts.pools().map(|pool| {
-            let hash = blake3::hash(&encode(&(pool.hash(), cut, &physics)));
-            Id(std::array::from_fn(|at| hash.as_bytes()[at]))
-        });
+        let hashes = parts.pools().map(|pool| hash(&encode(&(pool.hash(), cut, &physics))));
         Self { task, table, parts, hashes, latest: Mutex::default(), whole_test: OnceLock::new() }
     }
 

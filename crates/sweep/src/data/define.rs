@@ -5,9 +5,9 @@ use physweep_compute::task::Parameter;
 use physweep_compute::task::table::{Definition, Place, Table};
 use toml::Spanned;
 
-use super::DataError;
 use super::file::nearest;
 use super::sections::{DataSection, ParameterFields, Sections, entries};
+use crate::mistake::Mistake;
 
 /// A user's problem as the sweep file has it.
 pub(super) struct Problem {
@@ -20,19 +20,19 @@ pub(super) struct Problem {
 }
 
 impl Problem {
-    pub fn new(data: &Spanned<DataSection>, sections: &Sections) -> Result<Self, DataError> {
+    pub fn new(data: &Spanned<DataSection>, sections: &Sections) -> Result<Self, Mistake> {
         let DataSection { inputs, outputs, constraints, .. } = data.get_ref();
         let outputs = entries(outputs);
         let formulas: Vec<_> = sections.prior.iter().flat_map(|prior| &prior.get_ref().0).collect();
         let names = texts(&outputs);
         if names.is_empty() {
-            return Err(DataError::at(data, "[data] needs `outputs`, the columns to predict"));
+            return Err(Mistake::about(data, "[data] needs `outputs`, the columns to predict"));
         }
         if let Some((key, _)) =
             formulas.iter().find(|(key, _)| !names.iter().any(|n| n == key.get_ref().trim()))
         {
             let hint = nearest(key.get_ref(), &names);
-            return Err(DataError::at(
+            return Err(Mistake::about(
                 key,
                 format!("[prior] has `{key}`, which is not among `outputs`{hint}"),
             ));
@@ -43,14 +43,14 @@ impl Problem {
             else {
                 let message =
                     format!("[prior] has no formula for `{output}`; where there is none, write \"0\"");
-                return Err(DataError::at(output, message));
+                return Err(Mistake::about(output, message));
             };
             match formula.get_ref() {
                 toml::Value::String(text) => Ok(Spanned::new(formula.span(), text.clone())),
                 number @ (toml::Value::Integer(_) | toml::Value::Float(_)) => {
                     Ok(Spanned::new(formula.span(), number.to_string()))
                 }
-                _ => Err(DataError::at(formula, "a prior is a formula in quotes")),
+                _ => Err(Mistake::about(formula, "a prior is a formula in quotes")),
             }
         };
         let parameters = sections.parameters.iter().flat_map(|parameters| &parameters.get_ref().0);
@@ -65,7 +65,7 @@ impl Problem {
     }
 
     /// The task, with the parameters that a mismatch level `changed`.
-    pub fn task(&self, changed: &[(String, Spanned<f64>)]) -> Result<Table, DataError> {
+    pub fn task(&self, changed: &[(String, Spanned<f64>)]) -> Result<Table, Mistake> {
         let change = |name: &Spanned<String>| {
             changed.iter().find(|(other, _)| other == name.get_ref()).map(|(_, value)| value)
         };
@@ -100,7 +100,7 @@ impl Problem {
                     change(name).map_or(name.span(), Spanned::span)
                 }
             };
-            DataError { message: flaw.message, span: Some(span) }
+            Mistake::at(&span, flaw.message)
         })
     }
 

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use physweep_compute::task::{Task, TaskKind};
 use toml::Spanned;
 
+use super::TABLE_TASK;
 use super::dataset::Dataset;
 use super::define::{Problem, texts};
 use super::file::{self, Fault, FileError, Request, Wanted};
 use super::parts::Parts;
 use super::pool::{Contents, Pool};
 use super::sections::{DataSection, Sections, entries};
-use super::{DataError, TABLE_TASK};
+use crate::mistake::Mistake;
 
 /// The keys with which a mismatch level names other files.
 pub const FILE_KEYS: [&str; 3] = ["path", "train", "test"];
@@ -33,7 +34,7 @@ enum Kind {
     Table(Problem),
 }
 
-pub struct Loader {
+pub(crate) struct Loader {
     kind: Kind,
     data: Spanned<DataSection>,
     locate: Box<dyn Fn(&str) -> PathBuf>,
@@ -47,7 +48,7 @@ impl Loader {
         kind: Option<&'static TaskKind>,
         sections: Sections,
         locate: impl Fn(&str) -> PathBuf + 'static,
-    ) -> Result<Option<Self>, DataError> {
+    ) -> Result<Option<Self>, Mistake> {
         if let Some(kind) = kind {
             refuse_own_problem(kind, &sections)?;
         }
@@ -58,7 +59,7 @@ impl Loader {
             (None, None) => {
                 let message =
                     format!("task = \"{TABLE_TASK}\" needs [data], with `path`, `inputs` and `outputs`");
-                return Err(DataError { message, span: None });
+                return Err(Mistake::anywhere(message));
             }
         };
         Ok(Some(Self { kind, data: data.clone(), locate: Box::new(locate), read: BTreeMap::new() }))
@@ -74,7 +75,7 @@ impl Loader {
         self.read.keys().map(String::as_str).collect()
     }
 
-    pub fn load(&mut self, level: &Level) -> Result<Arc<Dataset>, DataError> {
+    pub fn load(&mut self, level: &Level) -> Result<Arc<Dataset>, Mistake> {
         let (task, table): (Arc<dyn Task>, _) = match &self.kind {
             Kind::BuiltIn(task) => (task.clone(), None),
             Kind::Table(problem) => {
@@ -93,20 +94,20 @@ impl Loader {
             (Some(path), None, None) => {
                 let fraction = test_fraction.unwrap_or(Spanned::new(path.span(), TEST_FRACTION));
                 Parts::split(self.pool(&path, &*task)?, *fraction.get_ref())
-                    .map_err(|cause| DataError::at(&fraction, cause))?
+                    .map_err(|cause| Mistake::about(&fraction, cause))?
             }
             (None, Some(train), Some(test)) => {
                 if let (Some(fraction), None) = (test_fraction, &self.data.get_ref().path) {
-                    return Err(DataError::at(
+                    return Err(Mistake::about(
                         &fraction,
                         "`test_fraction` splits a `path`, and there is none",
                     ));
                 }
                 Parts::separate(self.pool(&train, &*task)?, self.pool(&test, &*task)?)
-                    .map_err(|cause| DataError::at(&test, cause))?
+                    .map_err(|cause| Mistake::about(&test, cause))?
             }
             _ => {
-                return Err(DataError::at(
+                return Err(Mistake::about(
                     &self.data,
                     "[data] needs either `path`, or both `train` and `test`",
                 ));
@@ -115,7 +116,7 @@ impl Loader {
         Ok(Arc::new(Dataset::new(task, table, parts)))
     }
 
-    fn pool(&mut self, path: &Spanned<String>, task: &dyn Task) -> Result<Pool, DataError> {
+    fn pool(&mut self, path: &Spanned<String>, task: &dyn Task) -> Result<Pool, Mistake> {
         let (name, data, schema) = (path.get_ref(), self.data.get_ref(), task.schema());
         if !self.read.contains_key(name) {
             let outputs = schema.outputs.iter().map(|output| Wanted::named(&output.name));
@@ -135,7 +136,7 @@ impl Loader {
     }
 
     /// Adds the place in the sweep file, and what to write there.
-    fn explain(&self, path: &Spanned<String>, error: FileError) -> DataError {
+    fn explain(&self, path: &Spanned<String>, error: FileError) -> Mistake {
         let (mut place, group) = (path, entries(&self.data.get_ref().group));
         let remedy = match &error.fault {
             Fault::Row => ". To leave such rows out, set `drop_bad_rows = true` in [data]",
@@ -155,11 +156,11 @@ impl Loader {
                 if listing.is_none() && reader.is_some() { ". A constant goes in [parameters]" } else { "" }
             }
         };
-        DataError::at(place, format!("{}{remedy}", error.in_file(path.get_ref())))
+        Mistake::about(place, format!("{}{remedy}", error.in_file(path.get_ref())))
     }
 }
 
-fn refuse_own_problem(kind: &TaskKind, sections: &Sections) -> Result<(), DataError> {
+fn refuse_own_problem(kind: &TaskKind, sections: &Sections) -> Result<(), Mistake> {
     let data = sections.data.as_ref().map(Spanned::get_ref).cloned().unwrap_or_default();
     let given = [
         ("[prior]", sections.prior.as_ref().map(Spanned::span)),
@@ -171,5 +172,5 @@ fn refuse_own_problem(kind: &TaskKind, sections: &Sections) -> Result<(), DataEr
     let Some((key, span)) = given.into_iter().find(|(_, span)| span.is_some()) else { return Ok(()) };
     let message =
         format!("{key} is for task = \"{TABLE_TASK}\"; {} has its own columns and physics", kind.name);
-    Err(DataError { message, span })
+    Err(Mistake { message, span })
 }

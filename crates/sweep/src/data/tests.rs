@@ -28,7 +28,7 @@ fn load_level(sweep: &str, files: &[(&str, &str)], level: &Level) -> Result<Arc<
     let kind = Registry::default().task("collision").filter(|_| !sweep.contains("inputs"));
     let loader = Loader::new(kind, toml::from_str(sweep).unwrap(), move |path| folder.path().join(path));
     let loaded = loader.and_then(|loader| loader.unwrap().load(level));
-    loaded.map_err(|error| format!("{} @ {error}", &sweep[error.span.clone().unwrap()]))
+    loaded.map_err(|error| format!("{} @ {}", &sweep[error.span.unwrap()], error.message))
 }
 
 fn load(sweep: &str, table: &str) -> Result<Arc<Dataset>, String> {

@@ -9,10 +9,11 @@ use physweep_records::{Cell, Id, Phase};
 
 use super::point::Point;
 use super::{Recipe, Source};
-use crate::file::{METHOD, MISMATCH, Mistake, Span, SweepFile};
 use crate::identity::Identity;
 use crate::limits::check_memory;
+use crate::mistake::{Mistake, Span};
 use crate::settings::{PROTOCOL, TEST_SIZE, TRAIN_SIZE};
+use crate::sweep_file::{METHOD, MISMATCH, SweepFile};
 
 /// The grid's cells with their recipes. `loaded` has a source for each mismatch level, or none.
 pub(super) fn expand(file: &SweepFile, loaded: &[Arc<Source>]) -> Result<(Vec<Cell>, Vec<Recipe>), Mistake> {

@@ -16,9 +16,10 @@ pub use recipe::Recipe;
 pub use source::Source;
 
 use crate::data::TABLE_TASK;
-use crate::file::{MISMATCH, Mistake, SweepFile, SweepText};
 use crate::identity::Identity;
 use crate::limits::{MAX_TRIALS, check_memory};
+use crate::mistake::Mistake;
+use crate::sweep_file::{MISMATCH, SweepFile, SweepText};
 use crate::{Error, settings};
 
 /// What a trial and a cell take in memory, from the plan to the Parquet tables.

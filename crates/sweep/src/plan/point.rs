@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use physweep_compute::setting::Values;
 use physweep_records::Value;
 
-use crate::file::{Axis, Exclusion, Given, Level, Mistake};
+use crate::mistake::Mistake;
+use crate::sweep_file::{Axis, Exclusion, Given, Level};
 
 pub(super) struct Point<'a> {
     pub axes: &'a [Axis],

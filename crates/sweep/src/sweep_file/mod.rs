@@ -3,7 +3,6 @@
 mod exclude;
 mod grid;
 mod mismatch;
-mod mistake;
 mod node;
 mod range;
 mod report;
@@ -19,14 +18,15 @@ use toml::de::{DeTable, DeValue};
 
 pub(crate) use exclude::Exclusion;
 pub(crate) use grid::{Axis, Given, Level, METHOD, MISMATCH};
-pub(crate) use mistake::{Mistake, Span, unknown};
+
 pub use text::SweepText;
 
+use self::grid::Names;
+use self::node::Node;
 use crate::data::{Loader, Sections, TABLE_TASK};
 use crate::limits::MAX_TRIALS;
+use crate::mistake::Mistake;
 use crate::settings;
-use grid::Names;
-use node::Node;
 
 pub(crate) struct SweepFile {
     /// `None` for a user's own table.

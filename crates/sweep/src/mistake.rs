@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::path::Path;
 
+use toml::Spanned;
+
 use crate::Error;
-use crate::data::DataError;
 
 pub(crate) type Span = Range<usize>;
 
@@ -18,6 +19,10 @@ pub(crate) struct Mistake {
 impl Mistake {
     pub fn at(span: &Span, message: impl Display) -> Self {
         Self { span: Some(span.clone()), message: message.to_string() }
+    }
+
+    pub fn about<T>(value: &Spanned<T>, message: impl Display) -> Self {
+        Self::at(&value.span(), message)
     }
 
     pub fn anywhere(message: impl Display) -> Self {
@@ -97,11 +102,5 @@ impl From<toml::de::Error> for Mistake {
             _ => error.message().into(),
         };
         Self { span: error.span(), message }
-    }
-}
-
-impl From<DataError> for Mistake {
-    fn from(error: DataError) -> Self {
-        Self { span: error.span, message: error.message }
     }
 }

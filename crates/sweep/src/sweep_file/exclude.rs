@@ -3,8 +3,8 @@
 use physweep_records::Value;
 
 use super::grid::{self, Axis, METHOD, MISMATCH, Names};
-use super::mistake::{Mistake, Span};
 use super::node::Node;
+use crate::mistake::{Mistake, Span};
 
 /// It matches a point that meets all its conditions.
 pub(crate) struct Exclusion {

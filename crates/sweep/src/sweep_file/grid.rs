@@ -7,9 +7,9 @@ use physweep_compute::method::Method;
 use physweep_compute::setting::Setting;
 use physweep_records::Value;
 
-use super::mistake::{Mistake, Span};
 use super::node::Node;
 use super::{mismatch, range};
+use crate::mistake::{Mistake, Span};
 use crate::{data, settings};
 
 pub(crate) const METHOD: &str = "method";

@@ -3,9 +3,9 @@
 use physweep_compute::setting::{Kind, Setting};
 use physweep_records::Value;
 
-use super::mistake::Mistake;
 use super::node::Node;
 use crate::limits::MAX_STEPS;
+use crate::mistake::Mistake;
 
 /// The numbers of a range. Inside a mismatch scan, the scan gives the `steps`.
 pub(super) fn numbers(range: &Node, scan_steps: Option<u64>) -> Result<Vec<f64>, Mistake> {

@@ -4,10 +4,10 @@ use physweep_records::Value;
 use toml::Spanned;
 
 use super::grid::{Level, Names, label};
-use super::mistake::Mistake;
 use super::node::Node;
 use super::range;
 use crate::data::FILE_KEYS;
+use crate::mistake::Mistake;
 
 pub(super) fn levels(axis: &Node, names: &Names) -> Result<Vec<Level>, Mistake> {
     let mut levels = Vec::new();

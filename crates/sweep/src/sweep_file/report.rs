@@ -4,8 +4,8 @@ use physweep_records::{Estimator, ReportOptions};
 
 use super::exclude::label_on;
 use super::grid::{Axis, METHOD};
-use super::mistake::Mistake;
 use super::node::Node;
+use crate::mistake::Mistake;
 
 pub(super) fn options(table: &Node, axes: &[Axis]) -> Result<ReportOptions, Mistake> {
     let [estimator, baseline, rows, columns] = table.fields(["estimator", "baseline", "rows", "columns"])?;

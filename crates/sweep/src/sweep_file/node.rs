@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::mistake::{Mistake, Span};
+use crate::mistake::{Mistake, Span};
 
 /// A value, with the key that it stands under.
 #[derive(Clone)]
