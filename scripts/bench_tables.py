@@ -56,7 +56,9 @@ def trial_seconds(physweep: str, sweep: Path) -> dict[str, float]:
         measure(physweep, "run", sweep, "--out", out, "--no-report", "--threads", "1")
         joined = f"'{out}/trials.parquet' JOIN '{out}/timings.parquet' ON job_id IN (trial_id, search_id)"
         trials = f"SELECT label, sum(seconds) AS seconds FROM {joined} GROUP BY label, seed"
-        return dict(duckdb.execute(f"SELECT label, median(seconds) FROM ({trials}) GROUP BY 1 ORDER BY 1").fetchall())
+        return dict(
+            duckdb.execute(f"SELECT label, median(seconds) FROM ({trials}) GROUP BY 1 ORDER BY 1").fetchall()
+        )
 
 
 def load(physweep: str, folder: Path) -> None:
