@@ -1,13 +1,17 @@
 #!/usr/bin/env bash
 # Installs the last commit as users do, then runs `init` and `run` in an empty folder.
-#   scripts/check_install.sh git|packages [OPTION OF cargo install...]
+#   scripts/check_install.sh git|packages [PROFILE]
 set -euo pipefail
 checkout=$(git rev-parse --show-toplevel)
-from=$1
-shift
+from=$1 profile=${2:-release}
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-install=(cargo install --quiet --root "$scratch" --target-dir "$checkout/target" "$@")
+# The checkout lends its built libraries. Cargo would take its own crates for the installed ones, and back.
+forget_own_crates() {
+  cargo clean --quiet --manifest-path "$checkout/Cargo.toml" --workspace --profile "$profile"
+}
+trap 'rm -rf "$scratch"; forget_own_crates' EXIT
+forget_own_crates
+install=(cargo install --quiet --root "$scratch" --target-dir "$checkout/target" --profile "$profile")
 
 if [[ $from == git ]]; then
   "${install[@]}" --locked --git "file://$checkout" --rev "$(git rev-parse HEAD)" physweep
