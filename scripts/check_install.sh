@@ -9,7 +9,7 @@ scratch=$(mktemp -d)
 forget_own_crates() {
   cargo clean --quiet --manifest-path "$checkout/Cargo.toml" --workspace --profile "$profile"
 }
-trap 'rm -rf "$scratch"; forget_own_crates' EXIT
+trap 'forget_own_crates; rm -rf "$scratch"' EXIT
 forget_own_crates
 install=(cargo install --quiet --root "$scratch" --target-dir "$checkout/target" --profile "$profile")
 

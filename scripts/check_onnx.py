@@ -103,7 +103,9 @@ def main(physweep: str, scratch: Path) -> None:
         trials = duckdb.read_parquet(str(folder / "results/trials.parquet"))
         found = {
             name: disagreement(physweep, folder, trial)
-            for trial, name in trials.select("trial_id, concat_ws(' ', label, protocol)").fetchall()
+            for trial, name in trials.select("trial_id, concat_ws(' ', label, protocol)")
+            .distinct()
+            .fetchall()
         }
         assert all(value < TOLERANCE for value in found.values()), f"{task}: {found}"
         print(f"{task}: {len(found)} networks agree to {max(found.values()):.1e}")
