@@ -24,7 +24,7 @@ protocol = ["paper", "tuned"]
 method = [
   "naive", "fusion", "residual", "embedded", "physics_nas",
   {{ label = "written", method = "graph", architecture = "{WRITTEN}" }},
-  {{ label = "floored", method = "embedded", protocol = "tuned", operand_fall = 0 }},
+  {{ label = "floored", method = "embedded", protocol = "tuned", operand_fall = 0.001 }},
 ]
 train_size = 32
 test_size = 64

@@ -42,7 +42,7 @@ pub static WEIGHT_DECAY: Setting = Setting::new(
 );
 pub static OPERAND_FALL: Setting = Setting::new(
     "operand_fall",
-    Kind::Real(0.0, 1e12),
+    Kind::Real(1e-3, 1e12),
     "Under `tuned`, the share of its value by which a physics operation's positive operand may fall",
 );
 pub static PENALTY_WEIGHT: Setting =
