@@ -21,6 +21,8 @@ NEW = "linear", "gp", "auto"
 TUNED = [
     f"tuned {method}" for method in ("residual", "physics_nas", "adaptive_nas", "random_nas", "random_search")
 ]
+# A tuned network is named as such, whether or not its sweep labels it.
+LABEL = "if(protocol = 'tuned', 'tuned ' || method, label)"
 
 # Each label's errors, seed by seed.
 Cell = dict[str, list[float]]
@@ -37,7 +39,7 @@ def cells(folder: Path, name: str = "mismatch || ', ' || train_size") -> dict[st
         return {}
     errors: dict[str, dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
     for cell, label, seed, status, error in trials(
-        folder, f"{name}, label, seed, status, test_error"
+        folder, f"{name}, {LABEL}, seed, status, test_error"
     ).fetchall():
         errors[str(cell)][label][seed] = error if status == "ok" else inf
     found = {}
@@ -101,10 +103,6 @@ def real_rows(results: Path) -> None:
         for name, size in sizes.items()
         if (cell := cells(results / name, "train_size").get(str(size)))
     }
-    # The measured sweeps are all under `tuned`, and their labels do not say so.
-    for cell in (found[name] for name in ("nuclear", "concrete") if name in found):
-        for label in {*PAPER, *(label.removeprefix("tuned ") for label in TUNED)} & cell.keys():
-            cell[f"tuned {label}"] = cell.pop(label)
     rows: list[list[object]] = [["Seeds", *(len(cell["auto"]) for cell in found.values())]]
     for label in "prior", "calibrated", *PAPER, "tuned naive", "tuned embedded", *TUNED, *NEW:
         if any(label in cell for cell in found.values()):
