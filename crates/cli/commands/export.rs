@@ -53,7 +53,7 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     } else {
         (replay.fit()?, replay.recipe().train_size)
     };
-    let fitted: String = fit.fitted.iter().map(|(name, value)| format!("\n  {name} = {value:?}")).collect();
+    let fitted: String = fit.fitted.iter().map(|estimate| format!("\n  {estimate}")).collect();
     let trained = Trained::new(&replay, fit, rows, registry);
     let bytes = if as_onnx {
         trained.to_onnx().map_err(|refusal| Error::Input(refusal.0))?

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Edge, Id, SearchOutcome};
+use crate::{Edge, Estimate, Id, SearchOutcome};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Status {
@@ -40,6 +40,14 @@ pub struct TrialResult {
     /// The prior's own error on the same test rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prior_error: Option<f64>,
+    /// The rows really used, which groups can make fewer than were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub train_rows: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_rows: Option<u64>,
+    /// The test error in parts, where the rows come from files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub test_blocks: Vec<TestBlock>,
     /// Each output's own test error, where the task has such.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub output_errors: Vec<f64>,
@@ -54,7 +62,7 @@ pub struct TrialResult {
     pub model_hash: Option<Id>,
     /// The prior's parameters as the method fitted them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub fitted: Vec<(String, f64)>,
+    pub fitted: Vec<Estimate>,
     /// What the method chose for itself from the training rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice: Option<String>,
@@ -63,6 +71,16 @@ pub struct TrialResult {
     pub edges: Vec<Edge>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<CurvePoint>,
+}
+
+/// Some of a trial's test rows. A row of a file is in the same block for every seed and method, and
+/// a group is never parted, so resampling the blocks shows how much the error owes to the test rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TestBlock {
+    pub block: u32,
+    pub rows: u32,
+    /// The task's error measure on these rows alone.
+    pub error: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

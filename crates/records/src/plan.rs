@@ -57,6 +57,18 @@ pub struct Cell {
     pub settings: BTreeMap<&'static str, Value>,
     /// The values of a user's own parameters.
     pub parameters: Vec<(String, f64)>,
+    pub sampling: Sampling,
+}
+
+/// Where the seeds of a cell get their rows, which decides how far they are independent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sampling {
+    /// Every seed has new rows.
+    Simulated,
+    /// Every seed splits the same table of this many rows anew.
+    Resplit { rows: usize },
+    /// Every seed draws from one training file and one test file, which have this many rows.
+    Fixed { train_rows: usize, test_rows: usize },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

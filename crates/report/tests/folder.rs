@@ -56,6 +56,7 @@ fn results(sizes: &[i64], seeds: u64, outcome: impl Fn(&str, u64, u32) -> (Statu
                 mismatch_level: 0,
                 settings: BTreeMap::from([("train_size", Value::Integer(size))]),
                 parameters: Vec::new(),
+                sampling: physweep_records::Sampling::Simulated,
             });
         }
     }

@@ -1,5 +1,6 @@
 //! The prior with its parameters fitted to the training rows by least squares.
 
+use physweep_records::Estimate;
 use serde::{Deserialize, Serialize};
 
 use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode};
@@ -67,12 +68,12 @@ pub fn with_parameters(calibration: &dyn Calibration, values: &[f64], inputs: &I
     Inputs { x: inputs.x.clone(), prior: calibration.priors_with(values, &inputs.x) }
 }
 
-pub fn named(calibration: &dyn Calibration, values: &[f64]) -> Vec<(String, f64)> {
+pub fn named(calibration: &dyn Calibration, values: &[f64]) -> Vec<Estimate> {
     calibration
         .parameters()
         .iter()
         .zip(values)
-        .map(|(parameter, &value)| (parameter.name.clone(), value))
+        .map(|(parameter, &value)| Estimate { name: parameter.name.clone(), value, ..Estimate::default() })
         .collect()
 }
 

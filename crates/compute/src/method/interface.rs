@@ -1,6 +1,6 @@
 //! What a method must provide, and what it is given.
 
-use physweep_records::{Edge, SearchOutcome};
+use physweep_records::{Edge, Estimate, SearchOutcome};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -76,9 +76,11 @@ pub struct Fit {
     pub model: Box<dyn Model>,
     /// The loss stopped being finite.
     pub diverged: bool,
+    /// What the user must know about a fit that still gave a model, such as that it did not converge.
+    pub warning: Option<String>,
     pub epochs_run: Option<u64>,
     /// The prior's parameters, where the method fits them.
-    pub fitted: Vec<(String, f64)>,
+    pub fitted: Vec<Estimate>,
     /// What the method chose for itself.
     pub choice: Option<String>,
     /// The graph, where the user wrote it.
@@ -88,7 +90,15 @@ pub struct Fit {
 impl Fit {
     pub fn of(model: impl Model + 'static) -> Self {
         let model = Box::new(model);
-        Self { model, diverged: false, epochs_run: None, fitted: Vec::new(), choice: None, edges: Vec::new() }
+        Self {
+            model,
+            diverged: false,
+            warning: None,
+            epochs_run: None,
+            fitted: Vec::new(),
+            choice: None,
+            edges: Vec::new(),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use physweep_compute::method::encode;
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
 use physweep_compute::task::table::{Definition, Table};
-use physweep_records::Id;
+use physweep_records::{Id, Sampling};
 
 use super::parts::Parts;
 use super::pool::Pool;
@@ -72,6 +72,22 @@ impl Dataset {
             Parts::Split { pool, train_rows } => (*train_rows, pool.rows.len() - train_rows),
             Parts::Separate { train, test } => (train.rows.len(), test.rows.len()),
         }
+    }
+
+    pub fn sampling(&self) -> Sampling {
+        match &self.parts {
+            Parts::Split { pool, .. } => Sampling::Resplit { rows: pool.rows.len() },
+            Parts::Separate { train, test } => {
+                Sampling::Fixed { train_rows: train.rows.len(), test_rows: test.rows.len() }
+            }
+        }
+    }
+
+    /// The group of each of a seed's test rows, or else its place in the file.
+    pub fn test_units(&self, seed: u64, size: usize) -> Vec<u32> {
+        let (pool, draw) = (self.parts.pools()[1], self.draw(seed));
+        let rows = if size == pool.rows.len() { &pool.rows } else { &draw.sides[1] };
+        rows.iter().take(size).map(|&row| pool.group(row).unwrap_or(row)).collect()
     }
 
     pub fn check_sizes(&self, train_size: usize, test_size: usize) -> Result<(), Refusal> {

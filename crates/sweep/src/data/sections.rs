@@ -32,6 +32,19 @@ pub struct DataSection {
     pub(super) decimal: Option<Decimal>,
     #[serde(default)]
     pub(super) drop_bad_rows: bool,
+    #[serde(default)]
+    pub(super) repeats: Repeats,
+}
+
+/// What it means when two rows are equal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Repeats {
+    /// One measurement was written down twice, so no split may part them.
+    #[default]
+    Copies,
+    /// Separate measurements came out equal, as counted or rounded ones do.
+    Independent,
 }
 
 /// A formula, or a plain number, for each output.

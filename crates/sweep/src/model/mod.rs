@@ -39,7 +39,7 @@ impl Trained {
             trial: replay.trial.id.to_string(),
             train_rows,
             choice: fit.choice,
-            fitted: fit.fitted.into_iter().collect(),
+            fitted: fit.fitted.into_iter().map(|it| (it.name, it.value)).collect(),
             table: recipe.source.dataset().and_then(|dataset| dataset.definition().cloned()),
         };
         Self { description, task: recipe.source.task.clone(), model: fit.model }

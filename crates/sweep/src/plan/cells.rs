@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use physweep_compute::setting::Values;
 use physweep_compute::task::Task;
-use physweep_records::{Cell, Id, Phase};
+use physweep_records::{Cell, Id, Phase, Sampling};
 
 use super::point::Point;
 use super::{Recipe, Source};
@@ -87,6 +87,7 @@ impl Expansion<'_> {
             mismatch_level: point.coordinates[mismatch_axis] as u32,
             settings,
             parameters: recipe.source.dataset().map(|dataset| dataset.parameters()).unwrap_or_default(),
+            sampling: recipe.source.dataset().map_or(Sampling::Simulated, |dataset| dataset.sampling()),
             coordinates: point.coordinates,
         };
         Ok((cell, recipe))

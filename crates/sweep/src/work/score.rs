@@ -44,7 +44,9 @@ pub(super) fn trial(
     };
     let mut result = Box::new(TrialResult {
         status: if divergence.is_some() { Status::Diverged } else { Status::Ok },
-        message: divergence.map(String::from),
+        message: divergence.map(String::from).or(fit.warning),
+        train_rows: Some(train.len() as u64),
+        test_rows: Some(test.len() as u64),
         prior_error: Some(task.error(&test.inputs.prior, &test.y)),
         parameter_count: Some(model.parameter_count()),
         epochs_run: fit.epochs_run,

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use physweep_records::Estimate;
 use serde::{Deserialize, Serialize};
 
 use crate::method::calibrated::{fit_parameters, named};
@@ -49,7 +50,7 @@ impl Baseline {
         Some((task.calibration()?, values))
     }
 
-    pub fn named(&self, task: &dyn Task) -> Vec<(String, f64)> {
+    pub fn named(&self, task: &dyn Task) -> Vec<Estimate> {
         self.calibration(task).map_or(Vec::new(), |(calibration, values)| named(calibration, values))
     }
 
