@@ -17,11 +17,18 @@ pub fn scale(values: &mut [f32], factor: f32) {
 
 /// `values = keep × values + distance × heading`.
 pub fn advance(values: &mut [f32], keep: f32, distance: f32, heading: &[f32]) {
-    dispatch!(level(), _ => {
-        for (value, heading) in values.iter_mut().zip(heading) {
-            *value = heading.mul_add(distance, keep * *value);
-        }
-    });
+    dispatch!(level(), simd => advance_on(simd, values, keep, distance, heading));
+}
+
+/// On a CPU without fused multiply-adds, the standard `mul_add` can misround a subnormal result.
+#[simd]
+pub(super) fn advance_on<S: Simd>(simd: S, values: &mut [f32], keep: f32, distance: f32, heading: &[f32]) {
+    let (values, rest) = values.as_chunks_mut::<LANES>();
+    assert!(rest.is_empty(), "the values are padded to whole vectors");
+    for (values, &heading) in values.iter_mut().zip(heading.as_chunks::<LANES>().0) {
+        let kept = f32x8::load_array(simd, *values) * keep;
+        f32x8::load_array(simd, heading).mul_add_precise(distance, kept).store_slice(values);
+    }
 }
 
 pub fn dot(left: &[f32], right: &[f32]) -> f32 {

@@ -1,5 +1,6 @@
 //! Each kernel beside a plain reference, on shapes of every remainder.
 
+use fearless_simd::{Level, dispatch};
 use proptest::prelude::*;
 
 use super::adam::{Moments, Pace, Rule, STEPS_TO_REST};
@@ -29,9 +30,32 @@ fn layer(seed: u64, inputs: usize, outputs: usize, rows: usize) -> (Weights, Blo
     (weights, sparse_block(&mut stream, inputs, rows), sparse_block(&mut stream, outputs, rows))
 }
 
+/// `a × b + c`, rounded once. The product is exact in double precision, and a sum that is rounded to
+/// odd there can safely be rounded again (Boldo and Melquiond's method).
+fn fused(a: f32, b: f32, c: f32) -> f32 {
+    let (product, c) = (f64::from(a) * f64::from(b), f64::from(c));
+    let sum = product + c;
+    let lost = if product.abs() > c.abs() { c - (sum - product) } else { product - (sum - c) };
+    let neighbour = if lost > 0.0 { sum.next_up() } else { sum.next_down() };
+    (if lost != 0.0 && sum.to_bits() & 1 == 0 { neighbour } else { sum }) as f32
+}
+
+#[test]
+fn a_subnormal_step_is_rounded_once_at_every_level() {
+    // The step is just under half of the last place of a value whose last bit is set.
+    let (value, root) = (f32::from_bits(0x0040_0001), f32::from_bits((127 - 75) << 23));
+    let (distance, heading) = (root * (1.0 + f32::EPSILON), root * (1.0 - f32::EPSILON));
+    assert_eq!(fused(heading, distance, value), value);
+    for level in [Level::baseline(), Level::new()] {
+        let mut values = [value; 16];
+        dispatch!(level, simd => slices::advance_on(simd, &mut values, 1.0, distance, &[heading; 16]));
+        assert_eq!(values, [value; 16]);
+    }
+}
+
 /// Every term in order, zeros included.
 fn fused_sum(terms: impl Iterator<Item = (f32, f32)>) -> f32 {
-    terms.fold(0.0, |sum, (left, right)| left.mul_add(right, sum))
+    terms.fold(0.0, |sum, (left, right)| fused(left, right, sum))
 }
 
 fn weight_gradient(input: &Block, delta: &Block, output: usize, at: usize) -> f32 {
