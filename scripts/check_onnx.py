@@ -45,6 +45,33 @@ FORMULAS = [
     "c + round(8 * u + 0.5)",
     "pi",
 ]
+# A step or a difference magnifies the least error in these. The column `constant` holds 1.
+FORMULAS += [
+    f"a * ({formula})".replace("ONE", "constant")
+    for formula in [
+        "atan2(u, -0)",
+        "atan2(0 * u, -ONE)",
+        "atan2(0, if(v > 0, -0 * ONE, 0 * ONE)) + 1",
+        "atan2(min(0 * u, 1), -ONE)",
+        "floor(log10(1000 * ONE))",
+        "ceil(log2(2^29 * ONE))",
+        "floor(cbrt(27 * ONE)) + floor(cbrt(1000 * ONE))",
+        "1e8 * (1 - erf(4 * ONE))",
+        "1e12 * (1 - tanh(14 * ONE))",
+        "1e10 * (cosh(1e-5 * ONE) - cos(1e-5 * ONE))",
+        "1e-16 * tan(pi / 2 * ONE)",
+        "cos(1e15 * v)",
+        "1e9 * (pi / 2 - atan(1e9 * ONE))",
+        "1e5 * acos(ONE - 1e-10)",
+        "1e5 * (pi / 2 - asin(ONE - 1e-10))",
+        "1 + round(0.49999999999999994 * ONE)",
+        "1 + floor(1 / (49 * ONE) * (48 + ONE))",
+        "1e9 * (ONE * 1.000000001 - 1) + 1e50 * (0 * u + 1e-50)",
+        "1e-16 / sin(pi * ONE)",
+        "1e200 * mod(-1e-200 * ONE, 3e-200)",
+        "if(max(sqrt(u), 2) > 1, 1, 2) + if(sign(sqrt(u)) < 2, 4, 8)",
+    ]
+]
 
 
 def write_table_sweep(folder: Path) -> str:

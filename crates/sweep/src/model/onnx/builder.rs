@@ -17,9 +17,34 @@ impl Builder {
         self.with_row(operator, input, &[number])
     }
 
+    /// A number combined with `input`, for operators whose order matters.
+    pub fn number_with(&mut self, operator: &str, number: f64, input: &str) -> String {
+        let number = self.number(number);
+        self.apply(operator, &[&number, input])
+    }
+
+    /// onnxruntime takes any constant that rounds to 0 or 1 in single precision for just that: it drops
+    /// `+ 1e-50` and `* 1.00000001`, and turns `1 / b * c` into `c / b`. Such a number is spread to the
+    /// shape of `like`, so that it is no longer a constant.
+    pub fn guarded_number(&mut self, number: f64, like: &str) -> String {
+        let constant = self.number(number);
+        if ![0.0, 1.0].contains(&(number as f32)) {
+            return constant;
+        }
+        let shape = self.apply("Shape", &[like]);
+        self.apply("Expand", &[&constant, &shape])
+    }
+
+    pub fn number(&mut self, number: f64) -> String {
+        self.doubles(&[1], &[number])
+    }
+
     /// `input` combined with a number for each column.
     pub fn with_row(&mut self, operator: &str, input: &str, row: &[f64]) -> String {
-        let row = self.doubles(&[row.len()], row);
+        let row = match *row {
+            [number] if number != 0.0 && number != 1.0 => self.guarded_number(number, input),
+            _ => self.doubles(&[row.len()], row),
+        };
         self.apply(operator, &[input, &row])
     }
 

@@ -1,30 +1,35 @@
-//! Formulas as ONNX operators, in double precision wherever onnxruntime has it.
+//! Formulas as ONNX operators in double precision.
+//!
+//! A formula can magnify any error, by a step as in `floor(log10(x))` or by a difference as in
+//! `1 - erf(x)`. So each operation keeps exact values exact, and treats NaN and -0 as `predict` does.
 
-use std::f64::consts::{FRAC_PI_2, LN_2, LN_10, PI};
+mod functions;
+#[cfg(test)]
+mod tests;
 
 use physweep_compute::formula::{Binary, Node, Program, Unary};
 
 use super::builder::Builder;
-use super::proto::{DOUBLE, FLOAT, IntAttribute};
+use super::proto::{DOUBLE, IntAttribute};
 
 impl Builder {
     /// The program's results side by side, from its variables side by side.
     pub fn program(&mut self, program: &Program, variables: &str) -> String {
+        let column = self.columns(variables, 0..1);
         let mut terms: Vec<String> = Vec::new();
         for &node in program.first_stage() {
             terms.push(match node {
-                Node::Constant(bits) => self.doubles(&[1], &[f64::from_bits(bits)]),
+                Node::Constant(bits) => self.guarded_number(f64::from_bits(bits), &column),
                 Node::Variable(at) => self.columns(variables, at..at + 1),
                 Node::Unary(operation, a) => self.unary(operation, &terms[a]),
                 Node::Binary(operation, a, b) => self.binary(operation, &terms[a], &terms[b]),
                 Node::If(condition, then, otherwise) => {
                     let fails = self.with("Equal", &terms[condition], 0.0);
-                    self.apply("Where", &[&fails, &terms[otherwise], &terms[then]])
+                    self.select(&fails, &terms[otherwise], &terms[then])
                 }
             });
         }
         // A result that is constant must still have a value in every row.
-        let column = self.columns(variables, 0..1);
         let shape = self.apply("Shape", &[&column]);
         let results: Vec<String> =
             program.results(0).iter().map(|&term| self.apply("Expand", &[&terms[term], &shape])).collect();
@@ -35,40 +40,35 @@ impl Builder {
         match operation {
             Unary::Negate => self.apply("Neg", &[a]),
             Unary::Abs => self.apply("Abs", &[a]),
-            Unary::Sign => self.apply("Sign", &[a]),
+            Unary::Sign => {
+                let (sign, is_nan) = (self.apply("Sign", &[a]), self.is_nan(a));
+                self.apply("Where", &[&is_nan, a, &sign])
+            }
             Unary::Floor => self.apply("Floor", &[a]),
             Unary::Ceil => self.apply("Ceil", &[a]),
             Unary::Sqrt => self.apply("Sqrt", &[a]),
             Unary::Exp => self.apply("Exp", &[a]),
             Unary::Ln => self.apply("Log", &[a]),
-            Unary::Sin => self.apply("Sin", &[a]),
-            Unary::Tanh => self.apply("Tanh", &[a]),
-            Unary::Asin => self.in_single_precision("Asin", a),
-            Unary::Acos => self.in_single_precision("Acos", a),
-            Unary::Atan => self.in_single_precision("Atan", a),
-            Unary::Erf => self.in_single_precision("Erf", a),
-            // ONNX's own Round takes halves to the even neighbour.
-            Unary::Round => self.odd(a, |builder, size| {
-                let raised = builder.with("Add", size, 0.5);
-                builder.apply("Floor", &[&raised])
-            }),
-            Unary::Cbrt => self.odd(a, |builder, size| builder.with("Pow", size, 1.0 / 3.0)),
-            Unary::Log10 | Unary::Log2 => {
-                let logarithm = self.unary(Unary::Ln, a);
-                self.with("Div", &logarithm, if operation == Unary::Log2 { LN_2 } else { LN_10 })
-            }
-            Unary::Cos => {
-                let ahead = self.with("Add", a, FRAC_PI_2);
-                self.unary(Unary::Sin, &ahead)
-            }
+            Unary::Sin => self.sin(a),
+            Unary::Round => self.odd(a, Self::round),
+            Unary::Cbrt => self.odd(a, Self::cbrt),
+            Unary::Log10 => self.logarithm(a, 10.0),
+            Unary::Log2 => self.logarithm(a, 2.0),
+            Unary::Cos => self.cos(a),
             Unary::Tan => self.of_both("Div", [Unary::Sin, Unary::Cos], a),
-            Unary::Sinh => self.of_both("Mul", [Unary::Tanh, Unary::Cosh], a),
-            Unary::Cosh => {
-                let negated = self.unary(Unary::Negate, a);
-                let [up, down] = [a, &negated].map(|exponent| self.unary(Unary::Exp, exponent));
-                let sum = self.apply("Add", &[&up, &down]);
-                self.with("Div", &sum, 2.0)
+            Unary::Asin => {
+                let adjacent = self.other_leg(a);
+                self.atan2(a, &adjacent)
             }
+            Unary::Acos => {
+                let opposite = self.other_leg(a);
+                self.atan2(&opposite, a)
+            }
+            Unary::Atan => self.odd(a, Self::atan),
+            Unary::Sinh => self.of_both("Mul", [Unary::Tanh, Unary::Cosh], a),
+            Unary::Cosh => self.cosh(a),
+            Unary::Tanh => self.odd(a, Self::tanh),
+            Unary::Erf => self.odd(a, Self::erf),
         }
     }
 
@@ -76,11 +76,22 @@ impl Builder {
         match operation {
             Binary::Add => self.apply("Add", &[a, b]),
             Binary::Subtract => self.apply("Sub", &[a, b]),
-            Binary::Multiply | Binary::Chain => self.apply("Mul", &[a, b]),
+            Binary::Multiply => self.apply("Mul", &[a, b]),
+            Binary::Chain => {
+                let [a_is_zero, b_is_zero] = [a, b].map(|side| self.with("Equal", side, 0.0));
+                let vanishes = self.apply("Or", &[&a_is_zero, &b_is_zero]);
+                let (zero, product) = (self.number(0.0), self.apply("Mul", &[a, b]));
+                self.select(&vanishes, &zero, &product)
+            }
             Binary::Divide => self.apply("Div", &[a, b]),
             Binary::Power => self.apply("Pow", &[a, b]),
-            Binary::Min => self.apply("Min", &[a, b]),
-            Binary::Max => self.apply("Max", &[a, b]),
+            // ONNX's own Min and Max leave open what becomes of NaN and of -0.
+            Binary::Min | Binary::Max => {
+                let sides = if operation == Binary::Min { [a, b] } else { [b, a] };
+                let (wins, is_nan) = (self.apply("LessOrEqual", &sides), self.is_nan(a));
+                let is_taken = self.apply("Or", &[&wins, &is_nan]);
+                self.select(&is_taken, a, b)
+            }
             Binary::Less => self.truth("Less", a, b),
             Binary::AtMost => self.truth("LessOrEqual", a, b),
             Binary::Equal => self.truth("Equal", a, b),
@@ -93,18 +104,12 @@ impl Builder {
             }
             Binary::Remainder => {
                 let truncated = self.node("Mod", &[a, b], Some(IntAttribute::new("fmod", 1)));
+                let sign = self.apply("Sign", &[&truncated]);
                 let (product, wrapped) =
-                    (self.apply("Mul", &[&truncated, b]), self.apply("Add", &[&truncated, b]));
-                self.where_negative(&product, &wrapped, &truncated)
+                    (self.apply("Mul", &[&sign, b]), self.apply("Add", &[&truncated, b]));
+                self.where_below(&product, 0.0, &wrapped, &truncated)
             }
-            Binary::Atan2 => {
-                let (slope, level) = (self.apply("Div", &[a, b]), self.with("Equal", a, 0.0));
-                let angle = self.unary(Unary::Atan, &slope);
-                let right = self.apply("Where", &[&level, a, &angle]);
-                let [below, above] = [-PI, PI].map(|turn| self.with("Add", &right, turn));
-                let left = self.where_negative(a, &below, &above);
-                self.where_negative(b, &left, &right)
-            }
+            Binary::Atan2 => self.atan2(a, b),
         }
     }
 
@@ -113,9 +118,32 @@ impl Builder {
         self.cast(&holds, DOUBLE)
     }
 
-    fn where_negative(&mut self, value: &str, then: &str, otherwise: &str) -> String {
-        let negative = self.with("Less", value, 0.0);
-        self.apply("Where", &[&negative, then, otherwise])
+    /// Older runtimes have no IsNaN for doubles.
+    fn is_nan(&mut self, a: &str) -> String {
+        let is_number = self.apply("Equal", &[a, a]);
+        let is_number = self.cast(&is_number, DOUBLE);
+        self.with("Equal", &is_number, 0.0)
+    }
+
+    /// Whether the sign bit is set, which only the reciprocal shows of a zero.
+    fn has_minus(&mut self, a: &str) -> String {
+        let reciprocal = self.apply("Reciprocal", &[a]);
+        let sum = self.apply("Add", &[a, &reciprocal]);
+        self.with("Less", &sum, 0.0)
+    }
+
+    /// Like Where, which in onnxruntime keeps the sign of a zero only in its last argument.
+    fn select(&mut self, condition: &str, then: &str, otherwise: &str) -> String {
+        let (one, holds) = (self.number(1.0), self.cast(condition, DOUBLE));
+        let fails = self.with("Equal", &holds, 0.0);
+        let then = self.apply("Where", &[&fails, &one, then]);
+        let otherwise = self.apply("Where", &[condition, &one, otherwise]);
+        self.apply("Mul", &[&then, &otherwise])
+    }
+
+    fn where_below(&mut self, value: &str, limit: f64, then: &str, otherwise: &str) -> String {
+        let is_below = self.with("Less", value, limit);
+        self.apply("Where", &[&is_below, then, otherwise])
     }
 
     fn of_both(&mut self, operator: &str, functions: [Unary; 2], a: &str) -> String {
@@ -123,16 +151,16 @@ impl Builder {
         self.apply(operator, &[&first, &second])
     }
 
-    /// sign(a) × function(|a|).
+    /// function(|a|), with the sign of `a`.
     fn odd(&mut self, a: &str, function: fn(&mut Self, &str) -> String) -> String {
-        let [size, sign] = [Unary::Abs, Unary::Sign].map(|part| self.unary(part, a));
+        let size = self.apply("Abs", &[a]);
         let value = function(self, &size);
-        self.apply("Mul", &[&sign, &value])
+        self.with_sign_of(a, &value)
     }
 
-    fn in_single_precision(&mut self, operator: &str, a: &str) -> String {
-        let narrow = self.cast(a, FLOAT);
-        let value = self.apply(operator, &[&narrow]);
-        self.cast(&value, DOUBLE)
+    fn with_sign_of(&mut self, a: &str, size: &str) -> String {
+        let (has_minus, minus, plus) = (self.has_minus(a), self.number(-1.0), self.number(1.0));
+        let sign = self.apply("Where", &[&has_minus, &minus, &plus]);
+        self.apply("Mul", &[&sign, size])
     }
 }
