@@ -20,6 +20,7 @@ pub struct Args {
 
 pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     for (sweep, folder) in args.sweeps.load(registry)? {
+        sweep.check_missing_jobs_fit(&folder.journal(), None)?;
         let threads = args.threads.for_sweep(&sweep);
         let missing = Assignment::missing(sweep, folder.journal(), None)?;
         let plan = &missing.sweep.plan;

@@ -49,7 +49,9 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     }
     signals::watch("Stopped. Finished jobs are kept: run the same command again to go on.")?;
     let (mut assignments, mut folders) = (Vec::new(), Vec::new());
-    for (sweep, mut folder) in args.load(registry)? {
+    let sweeps = args.load(registry)?;
+    sweeps.iter().try_for_each(|(sweep, it)| sweep.check_missing_jobs_fit(&it.journal(), args.shard))?;
+    for (sweep, mut folder) in sweeps {
         let turn = args.shard.is_none().then(|| take_turn(&folder)).transpose()?;
         if args.snapshot.is_none() {
             folder.keep(&sweep)?;

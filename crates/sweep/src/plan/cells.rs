@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use physweep_compute::setting::Values;
 use physweep_compute::task::Task;
-use physweep_records::{Cell, Id, Phase, Sampling};
+use physweep_records::{Cell, Id, Sampling};
 
 use super::point::Point;
 use super::{Recipe, Source};
 use crate::identity::Identity;
-use crate::limits::check_memory;
 use crate::mistake::{Mistake, Span};
 use crate::settings::{PROTOCOL, TEST_SIZE, TRAIN_SIZE};
 use crate::sweep_file::{METHOD, MISMATCH, SweepFile};
@@ -124,7 +123,7 @@ impl Expansion<'_> {
     }
 }
 
-/// Refuses more rows than the files have, and a job that this machine could not hold.
+/// Refuses more rows than the files have.
 fn check_size(recipe: &Recipe, point: &Point, method: &Span) -> Result<(), Mistake> {
     if let Some(dataset) = recipe.source.dataset() {
         let setting = if recipe.train_size > recipe.source.sizes.0 { &TRAIN_SIZE } else { &TEST_SIZE };
@@ -133,9 +132,5 @@ fn check_size(recipe: &Recipe, point: &Point, method: &Span) -> Result<(), Mista
             .check_sizes(recipe.train_size, recipe.test_size)
             .map_err(|refusal| Mistake::at(place, refusal))?;
     }
-    let bytes = recipe.cost(Phase::Search).bytes.max(recipe.cost(Phase::Train).bytes);
-    check_memory(bytes).map_err(|needed| {
-        let (train, test) = (recipe.train_size, recipe.test_size);
-        Mistake::at(method, format!("with {train} training and {test} test rows, one trial needs {needed}"))
-    })
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod cells;
 mod jobs;
+mod memory;
 mod point;
 mod recipe;
 mod source;
@@ -18,8 +19,8 @@ pub use source::Source;
 use crate::data::TABLE_TASK;
 use crate::identity::Identity;
 use crate::limits::{MAX_TRIALS, check_memory};
-use crate::mistake::Mistake;
-use crate::sweep_file::{MISMATCH, SweepFile, SweepText};
+use crate::mistake::{Mistake, Span};
+use crate::sweep_file::{METHOD, MISMATCH, SweepFile, SweepText};
 use crate::{Error, settings};
 
 /// What a trial and a cell take in memory, from the plan to the Parquet tables.
@@ -35,6 +36,8 @@ pub struct Sweep {
     pub jobs: Jobs,
     /// The data files, as the sweep file writes them.
     pub files: Vec<String>,
+    /// Where the sweep file names each level of the method axis.
+    method_spans: Vec<Span>,
 }
 
 impl Sweep {
@@ -58,6 +61,7 @@ impl Sweep {
         for (cell, recipe) in recipes.iter().enumerate() {
             trials.extend(file.seeds.iter().flat_map(|&seed| recipe.trials(cell as u32, seed)));
         }
+        let method_spans = file.axes[file.axis(METHOD)].levels.iter().map(|it| it.span.clone()).collect();
         let axes = file.axes.into_iter().map(|axis| Axis {
             name: axis.name.into(),
             values: axis.levels.into_iter().map(|level| level.value).collect(),
@@ -78,7 +82,14 @@ impl Sweep {
             notes: notes(&loaded, &recipes),
         };
         let files = file.loader.iter().flat_map(|loader| loader.files()).map(String::from).collect();
-        Ok(Self { text: text.clone(), jobs: Jobs::of(&plan.trials, &recipes), plan, recipes, files })
+        Ok(Self {
+            text: text.clone(),
+            jobs: Jobs::of(&plan.trials, &recipes),
+            plan,
+            recipes,
+            files,
+            method_spans,
+        })
     }
 
     /// The first trial that needs `job`, and how to compute it.
@@ -99,15 +110,6 @@ impl Sweep {
     /// It changes when any trial would be computed differently.
     pub fn fingerprint(&self) -> Id {
         self.recipes.iter().fold(Identity::of("plan"), |identity, recipe| identity.id(recipe.id())).finish()
-    }
-
-    /// How many of `wanted` threads fit in memory, should each meet the largest job.
-    pub fn threads_that_fit(&self, wanted: usize) -> usize {
-        let sizes = self
-            .recipes
-            .iter()
-            .flat_map(|it| [Phase::Search, Phase::Train].map(|phase| it.cost(phase).bytes));
-        wanted.min((crate::limits::memory() / sizes.fold(1.0, f64::max)) as usize).max(1)
     }
 }
 
