@@ -5,6 +5,7 @@ One job is requeued midway, and the binary, the sweep file and the data are spoi
 """
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -93,6 +94,27 @@ def check_shards_that_die(physweep: Path, sweep: Path, out: Path) -> None:
     assert "incomplete" in next(out.glob("slurm/*/gather.log")).read_text()
 
 
+def check_throttle_and_memory(physweep: Path, sweep: Path, out: Path) -> None:
+    """Shards run one at a time, keep within their memory, and are followed whatever squeue would hide."""
+    sweep.write_text('task = "tossing"\nseeds = 2\n[grid]\nmethod = "prior"\ntest_size = 200_000')
+    command: list[str | Path] = [physweep, "run", sweep, "--out", out, "--slurm", "--no-report", "--wait"]
+    hiding = os.environ | {"SQUEUE_NAMES": "other", "SQUEUE_USERS": "nobody", "SQUEUE_LICENSES": "other"}
+    small = subprocess.run(
+        [*command, "--sbatch=--mem=8M"], check=False, capture_output=True, text=True, env=hiding
+    )
+    assert small.returncode == 1 and "incomplete" in small.stderr
+    assert "this Slurm job has" in next(out.glob("slurm/*/*_0.log")).read_text()
+
+    command += ["--shards=2", "--throttle=1", "--sbatch=--mem-per-cpu=1G", "--sbatch=--hold"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=hiding) as run:
+        assert run.stdout
+        array, gather = run.stdout.readline().split("as jobs")[1].split()
+        assert "ArrayTaskThrottle=1" in output("scontrol", "show", "job", array)
+        output("scontrol", "release", f"{array},{gather}")
+        assert "prior" in run.stdout.read()
+    assert run.returncode == 0
+
+
 def main() -> None:
     physweep = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as scratch:
@@ -104,6 +126,7 @@ def main() -> None:
         output(physweep, "run", sweep, "--out", plain, "--no-report")
 
         check_shards_that_die(physweep, sweep, home / "back\\slash")
+        check_throttle_and_memory(physweep, home / "small.toml", home / "one\\at a time")
         check_requeue(physweep, sweep, out)
         assert json.loads(output(physweep, "status", out, "--json"))["complete"]
         assert len(tables(plain)) > 5 and tables(out) == tables(plain)

@@ -1,6 +1,6 @@
 //! `physweep run --slurm`: submit the sweep, and perhaps follow it.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use physweep_records::Phase;
 use physweep_sweep::journal::Ledger;
@@ -17,6 +17,8 @@ use crate::terminal::{counted, note, say};
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// A controller that restarts is silent for a while; one that stays silent is an error.
 const MOST_SILENCES: usize = 10;
+/// By default, NFS may go on saying for 60 s that another node's new file is not there.
+const FILE_DELAY: Duration = Duration::from_secs(65);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Slurm")]
@@ -28,6 +30,10 @@ pub struct Cluster {
     /// How many array tasks share the sweep [default: one for each ten minutes of work, up to 200]
     #[arg(long, requires = "slurm", value_name = "N", value_parser = count_up_to(MAX_SHARDS))]
     shards: Option<usize>,
+
+    /// The most shards of a sweep that run at once [default: no limit]
+    #[arg(long, requires = "slurm", value_name = "N", value_parser = count_up_to(MAX_SHARDS))]
+    throttle: Option<usize>,
 
     /// CPUs for each task [default: 1]
     #[arg(long, requires = "slurm", alias = "cpus-per-task", value_name = "N")]
@@ -99,7 +105,8 @@ impl Cluster {
         let named =
             named.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)));
         let sbatch = named.chain(self.sbatch.iter().cloned()).collect();
-        Options { shards: self.shards, cpus: self.cpus.unwrap_or(1), sbatch, no_report: tables.no_report }
+        let Self { shards, throttle, .. } = *self;
+        Options { shards, throttle, cpus: self.cpus.unwrap_or(1), sbatch, no_report: tables.no_report }
     }
 }
 
@@ -120,7 +127,9 @@ fn follow(sweep: &Sweep, folder: &Folder, submission: &Submission, last: &JobId)
         std::thread::sleep(pause);
         pause = LONGEST_PAUSE.min(pause.mul_f64(1.1));
     }
+    wait_for_files(|| submission.is_gathered() || submission.has_failed());
     if submission.is_gathered() {
+        wait_for_files(|| tables::has_tables(folder.path()));
         return tables::print(folder.path());
     }
     note(format!("The logs are in {}", submission.home.display()));
@@ -128,4 +137,14 @@ fn follow(sweep: &Sweep, folder: &Folder, submission: &Submission, last: &JobId)
     Err(Error::Failed(
         "every trial is done, but the last job did not finish; `physweep gather` does its work".into(),
     ))
+}
+
+fn wait_for_files(are_there: impl Fn() -> bool) {
+    let (start, mut said) = (Instant::now(), false);
+    while !are_there() && start.elapsed() < FILE_DELAY {
+        if !std::mem::replace(&mut said, true) {
+            note("The jobs have ended. Waiting up to a minute for their files to show on this machine.");
+        }
+        std::thread::sleep(Duration::from_millis(500));
+    }
 }

@@ -53,3 +53,107 @@ fn a_dry_run_shows_the_arrays_and_writes_nothing() {
     }
     assert_eq!(desk.files("").len(), 1);
 }
+
+#[test]
+fn memory_limits_only_the_process_that_would_run_a_trial() {
+    let desk = Desk::with("task = 'tossing'\nseeds = 1\n[grid]\nmethod = 'prior'\ntest_size = 20000");
+    let small = |arguments: &str| run(desk.command(arguments).env("SLURM_MEM_PER_NODE", "2").env("PATH", ""));
+    for arguments in ["plan", "run", "run --shard 0/1"] {
+        let message = small(arguments).ending(2).stderr;
+        assert_has(&message, "sweep.toml:4:10: with ");
+        assert_has(&message, "this Slurm job has");
+    }
+    assert!(!desk.path("results").exists());
+    small("run --slurm --dry-run").ending(0);
+    desk.sweep("out");
+    for arguments in [
+        "status out",
+        "gather out --no-report",
+        "report out",
+        "merge all out --no-report",
+        "run -o out --no-report",
+    ] {
+        small(arguments).ending(0);
+    }
+}
+
+/// Submissions to stand-ins for Slurm's commands.
+#[cfg(unix)]
+mod submitted {
+    use std::os::unix::fs::PermissionsExt;
+    use std::process::Command;
+
+    use super::*;
+
+    /// `sbatch` notes its arguments in `calls`, numbers the jobs from 1 and runs none of them.
+    fn cluster(array_size: usize) -> Desk {
+        let desk = Desk::with(&small_sweep(2));
+        let sbatch = r#"printf '%s\n' "$* ${SBATCH_ARRAY_INX-}${SLURM_MEM_PER_CPU-}" >>calls
+            echo "$(($(wc -l <calls)));west""#;
+        let scontrol = format!("echo MaxArraySize = {array_size}");
+        let squeue = "env | grep SQUEUE_ >inherited; exit 0";
+        for (name, body) in [("sbatch", sbatch), ("scontrol", &scontrol), ("squeue", squeue), ("scancel", "")]
+        {
+            let path = format!("bin/{name}");
+            desk.write(&path, format!("#!/bin/sh\n{body}\n"));
+            std::fs::set_permissions(desk.path(&path), PermissionsExt::from_mode(0o755)).unwrap();
+        }
+        desk
+    }
+
+    fn submit(desk: &Desk, arguments: &str) -> Command {
+        let mut command = desk.command(&format!("run --slurm --no-report {arguments}"));
+        command.env("PATH", format!("{}:/usr/bin:/bin", desk.path("bin").display()));
+        command
+    }
+
+    #[test]
+    fn throttled_arrays_take_turns_on_one_cluster() {
+        let desk = cluster(3);
+        let mut command = submit(&desk, "--shards 5 --throttle 2 --sbatch=--clusters=east,west --out a\\b");
+        run(command.env("SBATCH_ARRAY_INX", "stale").env("SLURM_MEM_PER_CPU", "stale")).ending(0);
+        let calls = desk.read("calls");
+        let [first, second, last] = calls.lines().collect::<Vec<_>>()[..] else { panic!("{calls}") };
+        assert_has(first, "--output=/dev/null --clusters=east,west --array=0-2%2 /");
+        assert_has(second, "--array=0-1%2 --dependency=afterany:1 --clusters=west /");
+        assert_has(last, "east,west --dependency=afterany:1:2 --clusters=west /");
+        assert!(!calls.contains("stale"));
+
+        let shard =
+            "SLURM_ARRAY_JOB_ID=1 SLURM_ARRAY_TASK_ID=2 sh a?b/slurm/*/job.sh 0; cat a?b/slurm/*/1_2.log";
+        assert_has(&run(&mut desk.shell(shard)).ending(0).stdout, "running");
+    }
+
+    #[test]
+    fn shards_are_throttled_where_there_are_no_arrays() {
+        let desk = cluster(0);
+        run(&mut submit(&desk, "--shards 4 --throttle 2")).ending(0);
+        let calls = desk.read("calls");
+        let awaited = calls.lines().map(|call| call.split_once("afterany:")?.1.split(' ').next());
+        assert_eq!(awaited.collect::<Vec<_>>(), [None, None, Some("1"), Some("2"), Some("1:2:3:4")]);
+    }
+
+    #[test]
+    fn options_that_would_break_the_jobs_are_refused_before_any_is_sent() {
+        let desk = cluster(3);
+        for (option, advice) in [("--array=0-9%2", "--throttle"), ("--quiet", "job IDs")] {
+            assert_has(&run(&mut submit(&desk, &format!("--sbatch={option}"))).ending(2).stderr, advice);
+        }
+        assert!(!desk.path("calls").exists() && !desk.path("results").exists());
+    }
+
+    #[test]
+    fn waiting_outlasts_files_that_show_late() {
+        let desk = cluster(3);
+        let mut command = submit(&desk, "--shards 1 --wait");
+        command.env("SQUEUE_QOS", "other").env("SQUEUE_USERS", "other");
+        std::thread::scope(|scope| {
+            let waiting = scope.spawn(|| run(&mut command));
+            crate::support::wait_until(|| desk.path("inherited").exists());
+            let jobs = "for part in 0 gather; do sh results/sweep/slurm/*/job.sh $part; done";
+            run(&mut desk.shell(jobs)).ending(0);
+            assert_has(&waiting.join().unwrap().ending(0).stdout, "physics_nas");
+        });
+        assert_eq!(desk.read("inherited"), "");
+    }
+}

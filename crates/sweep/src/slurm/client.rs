@@ -6,16 +6,29 @@ use crate::Error;
 
 /// Slurm's default for `MaxArraySize`.
 const USUAL_ARRAY_SIZE: usize = 1001;
+/// The beginnings of the variables that Slurm's commands must not inherit.
+const UNWANTED_VARIABLES: [&str; 6] = [
+    // Users set these for their own jobs, and they could hide ours or ask for a confirmation.
+    "SQUEUE_",
+    "SCANCEL_",
+    // These are `--array` and `--wait` by other names.
+    "SBATCH_ARRAY_INX",
+    "SBATCH_WAIT=",
+    // These describe the job from which the sweep is submitted, and would be passed on to the shards.
+    "SLURM_MEM_PER_",
+    "SLURM_ARRAY_",
+];
 
 #[derive(Clone, Debug)]
 pub struct JobId {
     pub number: String,
+    /// Slurm names it only where it was given a choice of clusters.
     cluster: Option<String>,
 }
 
 /// The most tasks in one array; 0 where arrays are switched off.
 pub(super) fn array_size() -> usize {
-    array_size_in(&output(Command::new("scontrol").args(["show", "config"])).unwrap_or_default())
+    array_size_in(&output(command("scontrol").args(["show", "config"])).unwrap_or_default())
 }
 
 fn array_size_in(config: &str) -> usize {
@@ -28,7 +41,7 @@ fn array_size_in(config: &str) -> usize {
 }
 
 pub(super) fn submit(arguments: &[String]) -> Result<JobId, Error> {
-    let printed = output(Command::new("sbatch").args(arguments)).map_err(Error::Failed)?;
+    let printed = output(command("sbatch").args(arguments)).map_err(Error::Failed)?;
     // A site's wrapper may print a banner first.
     let line = printed.lines().last().unwrap_or_default().trim();
     let (number, cluster) =
@@ -54,13 +67,27 @@ impl JobId {
         let _ = output(self.command("scancel").arg(&self.number));
     }
 
+    /// The option that sends a command to this job's cluster.
+    pub(super) fn cluster_option(&self) -> Option<String> {
+        self.cluster.as_ref().map(|cluster| format!("--clusters={cluster}"))
+    }
+
     fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
-        command.args(self.cluster.iter().map(|cluster| format!("--clusters={cluster}")));
-        // Users set these for their own listings, and they could hide the job from this one.
-        command.env_remove("SQUEUE_STATES").env_remove("SQUEUE_PARTITION").env_remove("SQUEUE_ACCOUNT");
+        let mut command = command(program);
+        command.args(self.cluster_option());
         command
     }
+}
+
+fn command(program: &str) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars_os() {
+        let assignment = format!("{}=", name.display());
+        if UNWANTED_VARIABLES.iter().any(|beginning| assignment.starts_with(beginning)) {
+            command.env_remove(name);
+        }
+    }
+    command
 }
 
 fn output(command: &mut Command) -> Result<String, String> {

@@ -1,6 +1,7 @@
 //! A sweep on Slurm: arrays of shards, and a last job that gathers them.
 
 mod client;
+mod options;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use client::JobId;
+pub use options::Options;
 
 use crate::folder::{MANIFEST, keep_copy};
 use crate::work::{Assignment, owners};
@@ -17,18 +19,16 @@ const SHELF: &str = "slurm";
 const SCRIPT: &str = "job.sh";
 /// The last job leaves this file once it has found the sweep complete and written its tables.
 const GATHERED: &str = "gathered";
+/// The last job leaves this file otherwise, unless it is killed.
+const FAILED: &str = "failed";
+/// Lines of the script that send its output to the log that Slurm would have opened.
+const OPEN_LOG: &str = r#"log=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+[ "$1" != gather ] || log=gather
+exec >>"$home/$log.log" 2>&1
+"#;
 /// Unless told otherwise: shards short enough for any partition, and few enough for any quota.
 const SECONDS_A_SHARD: f64 = 600.0;
 const MOST_SHARDS: f64 = 200.0;
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub shards: Option<usize>,
-    pub cpus: usize,
-    /// Further arguments of `sbatch`.
-    pub sbatch: Vec<String>,
-    pub no_report: bool,
-}
 
 /// What is sent to Slurm for one sweep.
 pub struct Submission {
@@ -46,6 +46,7 @@ pub struct Submission {
 impl Submission {
     /// It writes nothing.
     pub fn new(missing: &Assignment, results: &Path, options: Options) -> Result<Self, Error> {
+        options.check()?;
         let results = std::path::absolute(results).map_err(Error::at(results))?;
         if results.to_str().is_none() {
             return Err(Error::Input(format!("{}: for Slurm, the path must be UTF-8", results.display())));
@@ -72,8 +73,9 @@ impl Submission {
 
     /// The script, and as comments the commands that would submit it.
     pub fn preview(&self) -> String {
-        let gather = self.gather_arguments(&["ARRAYS"][..self.arrays.len().min(1)]);
-        let commands = self.array_arguments().chain([gather]).map(|arguments| {
+        let stand_ins: Vec<_> = (1..=self.arrays.len()).map(|array| format!("JOB{array}")).collect();
+        let commands = (0..=stand_ins.len()).map(|job| {
+            let arguments = self.arguments(&stand_ins[..job], None);
             let words: Vec<_> = arguments.iter().map(|argument| quoted(argument)).collect();
             format!("# sbatch {}\n", words.join(" ").replace('\n', "\n# "))
         });
@@ -99,13 +101,23 @@ impl Submission {
         self.home.join(GATHERED).exists()
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.home.join(FAILED).exists()
+    }
+
+    /// All jobs follow the first to its cluster, since none can wait for a job on another.
     fn submit_into(&self, jobs: &mut Vec<JobId>) -> Result<(), Error> {
-        for arguments in self.array_arguments() {
+        for _ in 0..=self.arrays.len() {
+            let earlier: Vec<_> = jobs.iter().map(|job| job.number.clone()).collect();
+            let arguments = self.arguments(&earlier, jobs.first().and_then(JobId::cluster_option));
             jobs.push(client::submit(&arguments)?);
         }
-        let arrays: Vec<_> = jobs.iter().map(|job| job.number.as_str()).collect();
-        jobs.push(client::submit(&self.gather_arguments(&arrays))?);
         Ok(())
+    }
+
+    /// No spelling of a backslash in `--output` suits every version of Slurm, even through `--chdir`.
+    fn opens_own_logs(&self) -> bool {
+        self.home.to_string_lossy().contains('\\')
     }
 
     /// `program` is a path from the results folder.
@@ -114,6 +126,7 @@ impl Submission {
         let (program, results, home) =
             (path(&self.results.join(program)), path(&self.results), path(&self.home));
         let (shards, no_report) = (self.shards, if self.options.no_report { " --no-report" } else { "" });
+        let open_log = if self.opens_own_logs() { OPEN_LOG } else { "" };
         format!(
             r#"#!/bin/sh
 # The argument is an array's first shard, or "gather". A job that is requeued goes on from the journal.
@@ -121,8 +134,11 @@ set -eu
 program={program}
 results={results}
 home={home}
-if [ "$1" = gather ]; then
-    "$program" gather "$results" --snapshot "$home/{MANIFEST}"{no_report}
+{open_log}if [ "$1" = gather ]; then
+    "$program" gather "$results" --snapshot "$home/{MANIFEST}"{no_report} || {{
+        touch "$home/{FAILED}"
+        exit 1
+    }}
     touch "$home/{GATHERED}"
 else
     shard=$(($1 + ${{SLURM_ARRAY_TASK_ID:-0}}))
@@ -132,48 +148,54 @@ fi
         )
     }
 
-    fn array_arguments(&self) -> impl Iterator<Item = Vec<String>> {
-        self.arrays.iter().map(|(first, tasks)| {
-            let runs =
-                tasks.chunk_by(|a, b| a + 1 == *b).map(|run| format!("{}-{}", run[0], run[run.len() - 1]));
-            let array = self.has_arrays.then(|| format!("--array={}", runs.collect::<Vec<_>>().join(",")));
-            self.arguments(if self.has_arrays { "%A_%a.log" } else { "%j.log" }, array, &first.to_string())
-        })
-    }
-
-    /// `afterany`, since a shard that ended badly must not leave this job waiting for ever.
-    fn gather_arguments(&self, arrays: &[&str]) -> Vec<String> {
-        let after = (!arrays.is_empty()).then(|| format!("--dependency=afterany:{}", arrays.join(":")));
-        self.arguments("gather.log", after, "gather")
-    }
-
-    /// Of two options with one name, `sbatch` takes the later. So the user's go after the defaults,
-    /// and before the one that the job relies on.
-    fn arguments(&self, log: &str, essential: Option<String>, argument: &str) -> Vec<String> {
+    /// The arguments of `sbatch` for the job that follows the `earlier` ones: an array, or at last the
+    /// job that gathers. Of two options with one name, `sbatch` takes the later. So the user's go after
+    /// the defaults, and before those that the job relies on.
+    fn arguments(&self, earlier: &[String], cluster: Option<String>) -> Vec<String> {
+        let (log, essential, argument) = match self.arrays.iter().nth(earlier.len()) {
+            Some((first, tasks)) => {
+                let log = if self.has_arrays { "%A_%a.log" } else { "%j.log" };
+                (log, [self.array(tasks), self.turn(earlier)], first.to_string())
+            }
+            None => ("gather.log", [None, after(earlier)], "gather".into()),
+        };
         let home = self.home.to_string_lossy();
-        let defaults = [
-            "--parsable --requeue --open-mode=append --nodes=1 --ntasks=1"
-                .split(' ')
-                .map(String::from)
-                .collect(),
-            vec![
-                format!("--job-name=physweep-{}", self.name),
-                format!("--cpus-per-task={}", self.options.cpus),
-                format!("--chdir={home}"),
-                format!("--output={}/{log}", in_pattern(&home)),
-            ],
-        ];
-        let script = vec![format!("{home}/{SCRIPT}"), argument.into()];
-        [defaults.concat(), self.options.sbatch.clone(), essential.into_iter().collect(), script].concat()
+        let output = if self.opens_own_logs() {
+            "/dev/null".into()
+        } else {
+            format!("{}/{log}", home.replace('%', "%%"))
+        };
+        let fixed = ["--parsable", "--requeue", "--open-mode=append", "--nodes=1", "--ntasks=1"];
+        let defaults = fixed.map(String::from).into_iter().chain([
+            format!("--job-name=physweep-{}", self.name),
+            format!("--cpus-per-task={}", self.options.cpus),
+            format!("--chdir={home}"),
+            format!("--output={output}"),
+        ]);
+        let essential = essential.into_iter().flatten().chain(cluster);
+        let script = [format!("{home}/{SCRIPT}"), argument];
+        defaults.chain(self.options.sbatch.clone()).chain(essential).chain(script).collect()
     }
+
+    fn array(&self, tasks: &[usize]) -> Option<String> {
+        let runs = tasks.chunk_by(|a, b| a + 1 == *b).map(|run| format!("{}-{}", run[0], run[run.len() - 1]));
+        let throttle = self.options.throttle.map(|most| format!("%{most}")).unwrap_or_default();
+        self.has_arrays.then(|| format!("--array={}{throttle}", runs.collect::<Vec<_>>().join(",")))
+    }
+
+    /// Slurm throttles each array alone, so throttled arrays take turns. Without arrays, a shard
+    /// waits for the one that is as many places ahead as may run at once.
+    fn turn(&self, earlier: &[String]) -> Option<String> {
+        let places = self.options.throttle.map(|most| if self.has_arrays { 1 } else { most })?;
+        after(earlier[earlier.len().checked_sub(places)?..].get(..1)?)
+    }
+}
+
+/// `afterany`, since a shard that ended badly must not leave a job waiting for ever.
+fn after(jobs: &[String]) -> Option<String> {
+    (!jobs.is_empty()).then(|| format!("--dependency=afterany:{}", jobs.join(":")))
 }
 
 fn quoted(text: &str) -> String {
     shlex::try_quote(text).expect("paths and arguments hold no NUL").into()
-}
-
-/// A path as the beginning of one of `sbatch`'s file name patterns. A backslash switches off
-/// every `%` in a pattern, so that shards then share one log.
-fn in_pattern(path: &str) -> String {
-    if path.contains('\\') { path.replace('\\', "\\\\") } else { path.replace('%', "%%") }
 }
