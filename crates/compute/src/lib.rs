@@ -5,6 +5,7 @@
 
 pub mod formula;
 pub mod kernel;
+mod least_squares;
 mod linalg;
 pub mod method;
 pub mod net;

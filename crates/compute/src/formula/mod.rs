@@ -3,6 +3,7 @@
 mod derivative;
 mod function;
 mod graph;
+mod linear;
 mod operation;
 mod parse;
 mod program;

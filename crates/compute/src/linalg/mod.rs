@@ -8,9 +8,11 @@ mod panel;
 mod strips;
 #[cfg(test)]
 mod tests;
+mod triangle;
 mod vector;
 
 pub use cholesky::Cholesky;
 pub use minimise::minimise;
 pub use panel::{LANES, Lanes, Panel};
+pub use triangle::Triangle;
 pub use vector::{add_scaled, dot, highest, mean, mean_square, quantile};

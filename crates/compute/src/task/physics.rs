@@ -1,5 +1,7 @@
 //! The ways in which a task lends its physics to a learner. All work in physical units.
 
+use std::ops::Range;
+
 use crate::formula::Program;
 use crate::kernel::Block;
 use crate::rows::Matrix;
@@ -74,6 +76,34 @@ pub trait Calibration: Send + Sync {
 
     /// The prior of many rows for these `values`.
     fn priors_with(&self, values: &[f64], x: &Matrix) -> Matrix;
+
+    /// [`Calibration::prior_with`] for some `rows` of `x`, a column at a time. For each output in turn,
+    /// `columns` gets the derivatives by each parameter, followed by the prior. `scratch` is any memory.
+    fn linearise(
+        &self,
+        values: &[f64],
+        x: &Matrix,
+        rows: Range<usize>,
+        scratch: &mut Vec<f64>,
+        columns: &mut [f64],
+    ) {
+        let (height, count) = (rows.len(), values.len());
+        let outputs = columns.len() / (height * (count + 1));
+        scratch.resize(outputs * (count + 1), 0.0);
+        let (prior, jacobian) = scratch.split_at_mut(outputs);
+        for (at, row) in rows.enumerate() {
+            self.prior_with(values, x.row(row), prior, jacobian);
+            let entries =
+                (0..outputs).flat_map(|it| jacobian[it * count..][..count].iter().chain([&prior[it]]));
+            columns[at..].iter_mut().step_by(height).zip(entries).for_each(|(to, &entry)| *to = entry);
+        }
+    }
+
+    /// The positions, in rising order, of parameters in which the prior is jointly linear. A fit
+    /// solves for them exactly, which makes it faster and far less dependent on its start.
+    fn linear_parameters(&self) -> Vec<usize> {
+        Vec::new()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

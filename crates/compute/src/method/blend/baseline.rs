@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use physweep_records::Estimate;
 use serde::{Deserialize, Serialize};
 
-use crate::method::calibrated::{fit_parameters, named};
+use crate::method::calibrated::{assess, fit_parameters};
 use crate::preprocess::folds;
 use crate::process::spread;
 use crate::rows::{Inputs, Matrix, Rows};
@@ -50,8 +50,10 @@ impl Baseline {
         Some((task.calibration()?, values))
     }
 
-    pub fn named(&self, task: &dyn Task) -> Vec<Estimate> {
-        self.calibration(task).map_or(Vec::new(), |(calibration, values)| named(calibration, values))
+    /// The estimates, and a warning if they have not converged. `rows` are those that it was given.
+    pub fn assess(&self, task: &dyn Task, rows: &Rows) -> (Vec<Estimate>, Option<String>) {
+        let Some((calibration, values)) = self.calibration(task) else { return (Vec::new(), None) };
+        assess(calibration, &rows.select(&spread(rows.len(), MOST_ROWS)), values)
     }
 
     /// Where the fitted parameters give a row no finite prior, it keeps the given one.

@@ -37,11 +37,8 @@ pub fn fit(repertoire: &Repertoire, Job { task, train, seed, .. }: Job) -> Fit {
     if task.schema().layout != Layout::Classes {
         blend.scores = scores(task, &blend, &rows, &findings);
     }
-    Fit {
-        choice: Some(describe(task, &blend, &findings)),
-        fitted: blend.baseline.named(task),
-        ..Fit::of(blend)
-    }
+    let (fitted, warning) = blend.baseline.assess(task, &rows);
+    Fit { choice: Some(describe(task, &blend, &findings)), fitted, warning, ..Fit::of(blend) }
 }
 
 /// The groups in random order, each with its rows together.

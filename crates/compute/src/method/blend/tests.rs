@@ -91,6 +91,7 @@ fn auto_calibrates_the_prior_and_says_so() {
     let fit = fit("auto", &task, &draw(&task, 24, 0, |x, e| libm::exp(2.5 * x[0]) + 0.1 * e));
     assert!(fit.choice.unwrap().starts_with("calibrated prior; y"));
     assert!((fit.fitted[0].value - 2.5).abs() < 0.01);
+    assert!(fit.fitted[0].standard_error.unwrap() < 0.01 && fit.fitted[0].identified == Some(true));
 }
 
 #[test]

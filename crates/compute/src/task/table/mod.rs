@@ -8,6 +8,8 @@ mod operation;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
 use physweep_records::{Column, Layout, Schema};
 
 pub use definition::{Definition, Flaw, Place};
@@ -137,6 +139,33 @@ impl Calibration for Table {
         let (priors, slopes) = results.split_at(prior.len());
         prior.copy_from_slice(priors);
         jacobian.copy_from_slice(slopes);
+    }
+
+    fn linearise(
+        &self,
+        values: &[f64],
+        x: &Matrix,
+        rows: Range<usize>,
+        scratch: &mut Vec<f64>,
+        columns: &mut [f64],
+    ) {
+        let (height, count, outputs) = (rows.len(), values.len(), self.schema.outputs.len());
+        scratch.resize(scratch.len().max(self.linearised.nodes().len() * height), 0.0);
+        let results = self.linearised.run(0, height, scratch, |at, column| match at.checked_sub(x.width()) {
+            Some(parameter) => column.fill(values[parameter]),
+            None => rows.clone().zip(column).for_each(|(row, value)| *value = x.row(row)[at]),
+        });
+        let of_priors = (0..outputs).map(|output| output * (count + 1) + count);
+        let of_slopes = (0..outputs).flat_map(|output| (0..count).map(move |at| output * (count + 1) + at));
+        for (place, result) in of_priors.chain(of_slopes).zip(results) {
+            columns[place * height..][..height].copy_from_slice(result);
+        }
+    }
+
+    fn linear_parameters(&self) -> Vec<usize> {
+        let first = self.schema.columns.len();
+        let linear = self.prior.linear_variables(first..first + self.free.len());
+        linear.into_iter().map(|variable| variable - first).collect()
     }
 
     fn priors_with(&self, values: &[f64], x: &Matrix) -> Matrix {

@@ -1,0 +1,71 @@
+//! The prior with its parameters fitted to the training rows by least squares.
+
+mod fit;
+mod residuals;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+pub use fit::{assess, fit_cost, fit_parameters};
+
+use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode};
+use crate::Refusal;
+use crate::least_squares::Solution;
+use crate::rows::{Inputs, Matrix};
+use crate::task::{Calibration, Task};
+
+pub static METHOD: Method = Method {
+    name: "calibrated",
+    version: 2,
+    help: "The prior with its parameters fitted to the training rows",
+    settings: &[],
+    search: None,
+    learner: |_, task| calibration_of(task).map(|_| Box::new(Calibrate) as _),
+    load: decode::<Calibrated>,
+};
+
+fn calibration_of(task: &dyn Task) -> Result<&dyn Calibration, Refusal> {
+    let reason =
+        "it fits the prior's parameters, and there are none: it needs task = \"table\" with [parameters]";
+    task.calibration().ok_or_else(|| Refusal::new(reason))
+}
+
+struct Calibrate;
+
+impl Learner for Calibrate {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+        Ok(fit_cost(task, rows))
+    }
+
+    fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, Refusal> {
+        let calibration = calibration_of(job.task)?;
+        let Solution { point, stop } = fit::solve(calibration, job.train);
+        let fitted = fit::estimates(calibration, job.train, &point);
+        Ok(Fit { fitted, warning: fit::warning(stop), ..Fit::of(Calibrated { values: point.values }) })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Calibrated {
+    values: Vec<f64>,
+}
+
+impl Model for Calibrated {
+    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
+        task.calibration().expect("it was fitted on this task").priors_with(&self.values, &inputs.x)
+    }
+
+    fn parameter_count(&self) -> u64 {
+        self.values.len() as u64
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(self)
+    }
+}
+
+/// `inputs` with the prior that these values give.
+pub fn with_parameters(calibration: &dyn Calibration, values: &[f64], inputs: &Inputs) -> Inputs {
+    Inputs { x: inputs.x.clone(), prior: calibration.priors_with(values, &inputs.x) }
+}
