@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use physweep_records::{Phase, Results};
+use physweep_report::Displaced;
 use physweep_sweep::journal::Ledger;
 use physweep_sweep::{Error, Sweep};
 
@@ -29,8 +30,15 @@ pub fn has_tables(folder: &Path) -> bool {
 
 pub fn report(folder: &Path) -> Result<(), Error> {
     print(folder)?;
-    let page = physweep_report::build(folder).map_err(from_report)?;
-    note(format!("The report is {}", page.display()));
+    let report = physweep_report::build(folder).map_err(from_report)?;
+    for Displaced { theirs, ours } in report.displaced {
+        let instead = ours.map_or("is left out".into(), |path| format!("is {}", path.display()));
+        note(format!(
+            "{} is not as physweep wrote it, so it is kept. The new one {instead}",
+            theirs.display()
+        ));
+    }
+    report.page.iter().for_each(|page| note(format!("The report is {}", page.display())));
     Ok(())
 }
 
@@ -57,7 +65,7 @@ pub fn check_complete(sweep: &Sweep, ledger: &Ledger) -> Result<(), Error> {
 
 fn from_report(error: physweep_report::Error) -> Error {
     match error {
-        physweep_report::Error::Read { .. } => Error::Input(error.to_string()),
-        _ => Error::Failed(error.to_string()),
+        physweep_report::Error::Write { .. } => Error::Failed(error.to_string()),
+        _ => Error::Input(error.to_string()),
     }
 }

@@ -11,9 +11,23 @@ import duckdb
 import numpy as np
 from scipy import stats
 
+from . import shared_rows
+
 Scores = dict[int, float]
 Row = dict[str, Any]
-TABLES = ["trials", "scores", "summary", "curves", "edges", "search", "samples", "fields", "timings"]
+TABLES = [
+    "trials",
+    "scores",
+    "summary",
+    "blocks",
+    "parameters",
+    "curves",
+    "edges",
+    "search",
+    "samples",
+    "fields",
+    "timings",
+]
 # DuckDB's own median cannot interpolate between infinities.
 MEDIAN = "(quantile_disc({0}, 0.5) - quantile_disc(-({0}), 0.5)) / 2"
 
@@ -51,13 +65,21 @@ def p_value(first: Scores, second: Scores) -> tuple[float, bool]:
     return float(np.mean(abs(sums) >= abs(signed.sum()))), signed.sum() > 0
 
 
-def is_best(own: Row, contest: list[Row]) -> bool:
-    rivals = [cell["scores"] for cell in contest if cell is not own and cell["scores"]]
-    if not rivals or not any(map(math.isfinite, own["scores"].values())):
+def is_best(own: Row, setting: list[Row]) -> bool:
+    rivals = [cell for cell in setting if cell is not own and cell["scores"]]
+    if not rivals or not math.isfinite(own.get("estimate", math.inf)):
         return False
-    if all(2 / 2 ** len(own["scores"].keys() & rival.keys()) * len(rivals) > 0.05 for rival in rivals):
-        return bool(own["estimate"] == min(cell["estimate"] for cell in contest if cell["scores"]) < math.inf)
-    for step, (p, worse) in enumerate(sorted(p_value(own["scores"], rival) for rival in rivals)):
+    if all(
+        2 / 2 ** len(own["scores"].keys() & rival["scores"].keys()) * len(rivals) > 0.05 for rival in rivals
+    ):
+        return bool(own["estimate"] == min(cell["estimate"] for cell in setting if cell["scores"]) < math.inf)
+    tests = (
+        p_value(own["scores"], rival["scores"])
+        if own["sampling"] == "simulated"
+        else shared_rows.p_value(own, rival)
+        for rival in rivals
+    )
+    for step, (p, worse) in enumerate(sorted(tests)):
         if p * (len(rivals) - step) > 0.05:
             break
         if worse:
@@ -70,6 +92,12 @@ def check_interval(cell: Row, line: Row) -> None:
     errors = np.array(list(cell["scores"].values()))
     if len(errors) < 2:
         assert line["interval_low"] == line["interval_high"] == ""
+        return
+    if cell["sampling"] != "simulated":
+        ends = [number(cell["interval_low"]), number(cell["interval_high"])]
+        assert ends == [float(line["interval_low"]), float(line["interval_high"])]
+        if np.isfinite(errors).all() and cell["estimate"] > 0:
+            np.testing.assert_allclose(ends, shared_rows.interval(cell), rtol=1e-8)
         return
     resamples = np.random.default_rng(0).choice(errors, (20_000, len(errors)))
     estimates = getattr(np, cell["estimator"])(resamples, axis=1)
@@ -113,8 +141,11 @@ def check(folder: Path) -> None:
     )
     stored = {(row["grid_index"], row["seed"]): row for row in query(folder, "FROM scores")}
     cells: dict[int, Row] = {
-        row["grid_index"]: row | {"scores": {}, "statuses": []} for row in query(folder, "FROM summary")
+        row["grid_index"]: row | {"scores": {}, "statuses": [], "blocks": {}}
+        for row in query(folder, "FROM summary")
     }
+    for row in query(folder, "FROM blocks"):
+        cells[row["grid_index"]]["blocks"][row["block"]] = (row["share"], row["excess"])
     for seed in seeds:
         status = next(
             (it for it in ["failed", "pending"] if seed[it]),
@@ -130,10 +161,10 @@ def check(folder: Path) -> None:
 
     lines = read_csv(folder / "tables/errors.csv")
     axes = [name for name in list(lines[0])[: list(lines[0]).index("value")] if name != "method"]
-    contests: dict[tuple[str, ...], list[Row]] = {}
+    settings: dict[tuple[str, ...], list[Row]] = {}
     for line, (_, cell) in zip(lines, sorted(cells.items()), strict=True):
         cell["line"] = line
-        contests.setdefault(tuple(line[axis] for axis in axes), []).append(cell)
+        settings.setdefault(tuple(line[axis] for axis in axes), []).append(cell)
         assert line["method"].removeprefix("'") == cell["label"]
         for column, status in [
             ("ok", "ok"),
@@ -149,19 +180,19 @@ def check(folder: Path) -> None:
             assert math.isclose(number(cell["median"]), np.median(errors), rel_tol=1e-12)
             assert math.isclose(number(cell["mean"]), np.mean(errors), rel_tol=1e-12)
         check_interval(cell, line)
-    for contest in contests.values():
-        for cell in contest:
-            assert (cell["line"]["best"] == "true") == is_best(cell, contest), cell
+    for setting in settings.values():
+        for cell in setting:
+            assert (cell["line"]["best"] == "true") == is_best(cell, setting), cell
     check_shown(folder, lines)
-    others = check_other_measures(folder, list(contests.values()))
+    others = check_other_measures(folder, list(settings.values()))
     best, diverged = sum(it["best"] == "true" for it in lines), sum(int(it["diverged"]) for it in lines)
     print(
         f"{folder.name}: {len(lines)} cells agree ({best} best, {diverged} seeds diverged), and {others} other numbers"
     )
 
 
-def check_other_measures(folder: Path, contests: list[list[Row]]) -> int:
-    estimator = contests[0][0]["estimator"]
+def check_other_measures(folder: Path, settings: list[list[Row]]) -> int:
+    estimator = settings[0][0]["estimator"]
 
     def of_searches(condition: str) -> str:
         return f"""SELECT avg(({condition})::INT) AS value FROM trials WHERE retrain = 0 AND collapsed IS NOT NULL
@@ -186,12 +217,12 @@ def check_other_measures(folder: Path, contests: list[list[Row]]) -> int:
     [(about,)] = duckdb.execute(
         "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = 'physweep'", [path]
     ).fetchall()
-    labels = {cell["method"]: cell["label"] for contest in contests for cell in reversed(contest)}
+    labels = {cell["method"]: cell["label"] for setting in settings for cell in reversed(setting)}
     usual = [labels[method] for method in ["naive", "raw_mlp", "prior"] if method in labels]
-    baseline = json.loads(about)["report"]["baseline"] or [*usual, contests[0][0]["label"]][0]
+    baseline = json.loads(about)["report"]["baseline"] or [*usual, settings[0][0]["label"]][0]
     gains = {}
-    for contest in contests:
-        scored = [cell for cell in contest if cell["scores"] and len(contest) > 1]
+    for setting in settings:
+        scored = [cell for cell in setting if cell["scores"] and len(setting) > 1]
         for base in (cell["estimate"] for cell in scored if cell["label"] == baseline):
             for cell in (cell for cell in scored if min(cell["estimate"], base) < math.inf):
                 with np.errstate(divide="ignore"):
@@ -202,14 +233,14 @@ def check_other_measures(folder: Path, contests: list[list[Row]]) -> int:
         file = folder / f"tables/{name}.csv"
         found = [float(line["value"]) for line in read_csv(file)] if file.exists() else []
         np.testing.assert_allclose(found, values, rtol=1e-12, err_msg=name)
-    return sum(map(len, wanted.values())) + check_rows_needed(folder, contests, baseline)
+    return sum(map(len, wanted.values())) + check_rows_needed(folder, settings, baseline)
 
 
-def check_rows_needed(folder: Path, contests: list[list[Row]], baseline: str) -> int:
+def check_rows_needed(folder: Path, settings: list[list[Row]], baseline: str) -> int:
     file = folder / "tables/rows-needed.csv"
     lines = read_csv(file) if file.exists() else []
     scored = sorted(
-        (cell for it in contests for cell in it if cell["scores"]), key=lambda cell: cell["train_size"]
+        (cell for it in settings for cell in it if cell["scores"]), key=lambda cell: cell["train_size"]
     )
     for line in lines:
         axes = line.keys() - {"method", "value", "text"}

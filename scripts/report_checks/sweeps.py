@@ -63,7 +63,7 @@ SWEEPS = {
     """,
     "table": f"""
         task = "table"
-        seeds = 3
+        seeds = 8
         [data]
         path = "table.csv"
         inputs = ["x"]

@@ -10,6 +10,9 @@ pub enum Error {
     /// Bad input: a table is missing, damaged, or of a newer format.
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: Cause },
+    /// Bad input: a file of the user's has the name of a table.
+    #[error("{} is not a table that physweep wrote; move it away, and run the command again", path.display())]
+    InTheWay { path: PathBuf },
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: Cause },
 }

@@ -16,23 +16,31 @@ use std::path::{Path, PathBuf};
 
 use error::{At, Cause};
 pub use error::{Error, Result};
+pub use folder::Displaced;
 use folder::Folder;
 pub use number::counted;
 use physweep_records::Results;
 use rayon::prelude::*;
-use store::{About, Source};
+use store::{About, TableSet};
 use study::{Details, Study};
 use table::Measure;
 
 const PAGE: &str = "report.html";
 
-/// Replaces the Parquet tables in `dir` with those of `results`. A report of another plan is removed.
+/// What [`build`] wrote.
+#[derive(Debug)]
+pub struct Report {
+    /// `None` where files of the user's have taken both of the page's names.
+    pub page: Option<PathBuf>,
+    pub displaced: Vec<Displaced>,
+}
+
+/// Replaces the Parquet tables in `dir` with those of `results`. A report of other results is removed.
 pub fn write_tables(results: &Results, dir: &Path) -> Result<()> {
     let folder = Folder::hold(dir)?;
-    let about = About::of(&results.plan);
-    let same_plan = Source::open(dir).is_ok_and(|(_, earlier)| earlier == about);
-    folder.replace(|staging| store::write(results, &about, staging))?;
-    if same_plan { Ok(()) } else { folder.replace_report(&[]) }
+    let about = About::of(results);
+    let same_results = TableSet::open(dir).is_ok_and(|(_, earlier)| earlier == about);
+    folder.replace_tables(same_results, |staging| store::write(results, &about, staging))
 }
 
 /// The methods' errors as plain text, from the Parquet tables in `dir`.
@@ -41,16 +49,19 @@ pub fn terminal_table(dir: &Path) -> Result<String> {
     Ok(table::terminal(&Study::read(dir)?))
 }
 
-/// Replaces `tables/`, `figures/` and the page with those of the Parquet tables in `dir`, and returns
-/// the page's path.
-pub fn build(dir: &Path) -> Result<PathBuf> {
+/// Replaces `tables/`, `figures/` and the page with those of the Parquet tables in `dir`.
+pub fn build(dir: &Path) -> Result<Report> {
     // A folder without results gets no lock file.
-    Source::open(dir)?;
+    let reading = Folder::hold_to_read(dir);
+    TableSet::open(dir)?;
+    drop(reading);
     let folder = Folder::hold(dir)?;
     let study = Study::read(dir)?;
     let details = Details::read(&study)?;
-    folder.replace_report(&render(&study, &details).writing(dir)?)?;
-    Ok(dir.join(PAGE))
+    let displaced = folder.replace_report(&render(&study, &details).writing(dir)?)?;
+    let page = dir.join(PAGE);
+    let page = displaced.iter().find(|it| it.theirs == page).map_or(Some(page), |it| it.ours.clone());
+    Ok(Report { page, displaced })
 }
 
 /// Each file's path and bytes.

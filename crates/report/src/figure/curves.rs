@@ -19,10 +19,10 @@ struct Point {
 
 pub fn learning(context: &Context) -> Vec<Figure> {
     let (study, details) = (context.study, context.details);
-    let mut contests = context.contests(|cell| cell.estimate.is_some());
+    let mut settings = context.settings(|cell| cell.estimate.is_some());
     let trained = |cell: &&Cell| details.trials(cell).iter().any(|trial| details.curve(trial).len() > 1);
-    contests.retain(|cells| cells.iter().any(trained));
-    let size = if contests.len() <= 2 { (400.0, 280.0) } else { (220.0, 180.0) };
+    settings.retain(|cells| cells.iter().any(trained));
+    let size = if settings.len() <= 2 { (400.0, 280.0) } else { (220.0, 180.0) };
     let draw = |cells: &Vec<&Cell>| {
         let curves: Vec<_> = cells.iter().take(MOST_LINES).map(|cell| (cell, curve(context, cell))).collect();
         let points = || curves.iter().flat_map(|it| &it.1);
@@ -72,11 +72,11 @@ pub fn learning(context: &Context) -> Vec<Figure> {
              Methods that log no curve are level dotted lines.",
             study.estimator()
         ),
-        keys: &context.legend(contests.iter().flatten().copied()),
+        keys: &context.legend(settings.iter().flatten().copied()),
         columns: 4,
         rows: 3,
     }
-    .draw(&contests, 1, draw)
+    .draw(&settings, 1, draw)
 }
 
 /// The seeds end, and so log, at different steps; each is read at all of them.

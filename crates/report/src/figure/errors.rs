@@ -60,7 +60,11 @@ fn against(context: &Context, axis: usize) -> Vec<Figure> {
     Series {
         name: &format!("error-by-{}", name.replace(|letter: char| !letter.is_alphanumeric(), "_")),
         title: &format!("Error against {name}"),
-        caption: &format!("The {} over seeds, with its 95% bootstrap interval as a band.", study.estimator()),
+        caption: &format!(
+            "The {} over seeds, with a band for its {}.",
+            study.estimator(),
+            study.statistics().0
+        ),
         keys: &context.legend(cells.iter().copied()),
         columns: 3,
         rows: 3,
@@ -70,8 +74,8 @@ fn against(context: &Context, axis: usize) -> Vec<Figure> {
 
 pub fn by_seed(context: &Context) -> Vec<Figure> {
     let study = context.study;
-    let contests = context.contests(|cell| cell.estimate.is_some());
-    let all = contests.concat();
+    let settings = context.settings(|cell| cell.estimate.is_some());
+    let all = settings.concat();
     let x = error_scale(context, &all, all.iter().flat_map(|cell| &cell.scores).map(|score| score.error));
     let draw = |cells: &Vec<&Cell>| {
         let cells = &cells[..cells.len().min(MOST_LINES)];
@@ -97,14 +101,15 @@ pub fn by_seed(context: &Context) -> Vec<Figure> {
         name: "seeds",
         title: "Every seed",
         caption: &format!(
-            "A dot for each seed. In black, the {} and its 95% bootstrap interval.",
-            study.estimator()
+            "A dot for each seed. In black, the {} and its {}.",
+            study.estimator(),
+            study.statistics().0
         ),
         keys: &[],
         columns: 4,
         rows: 3,
     }
-    .draw(&contests, 1, draw)
+    .draw(&settings, 1, draw)
 }
 
 fn error_scale(context: &Context, cells: &[&Cell], extras: impl Iterator<Item = f64>) -> Scale {

@@ -18,17 +18,17 @@ pub struct Film {
 }
 
 pub fn regions(context: &Context) -> Vec<Figure> {
-    let contests = contests(context);
-    let each = contests.iter().map(Vec::len).max().unwrap_or(1);
+    let settings = settings(context);
+    let each = settings.iter().map(Vec::len).max().unwrap_or(1);
     Series {
         name: "decision-regions",
         title: "Decision regions",
         caption: "What each method of the first seed decides at the end of its training.",
         keys: &keys(context),
-        columns: if each == 2 && contests.len() > 3 { 4 } else { each },
+        columns: if each == 2 && settings.len() > 3 { 4 } else { each },
         rows: 3,
     }
-    .draw(&contests, each, |cells| cells.iter().map(|cell| panel(context, cell, false)).collect::<Vec<_>>())
+    .draw(&settings, each, |cells| cells.iter().map(|cell| panel(context, cell, false)).collect::<Vec<_>>())
 }
 
 pub fn films(context: &Context) -> Vec<Film> {
@@ -36,13 +36,13 @@ pub fn films(context: &Context) -> Vec<Film> {
         let panels: Vec<_> = cells.iter().map(|cell| panel(context, cell, true)).collect();
         Film { title: context.study.condition(cells[0]), drawing: sheet(&keys(context), &panels, 3) }
     };
-    thinned(&contests(context), MOST_FILMS).into_iter().map(film).collect()
+    thinned(&settings(context), MOST_FILMS).into_iter().map(film).collect()
 }
 
-fn contests<'a>(context: &Context<'a>) -> Vec<Vec<&'a Cell>> {
-    let mut contests = context.contests(|cell| !context.details.fields(cell).is_empty());
-    contests.iter_mut().for_each(|cells| cells.truncate(MOST_METHODS));
-    contests
+fn settings<'a>(context: &Context<'a>) -> Vec<Vec<&'a Cell>> {
+    let mut settings = context.settings(|cell| !context.details.fields(cell).is_empty());
+    settings.iter_mut().for_each(|cells| cells.truncate(MOST_METHODS));
+    settings
 }
 
 fn keys(context: &Context) -> Vec<Key> {

@@ -75,8 +75,8 @@ impl<'a> Context<'a> {
         methods.iter().take(MOST_KEYS).map(|cells| self.keys[self.study.method(cells[0])].clone()).collect()
     }
 
-    /// The cells that `keep` accepts, by contest.
-    fn contests(&self, keep: impl Fn(&Cell) -> bool) -> Vec<Vec<&'a Cell>> {
+    /// The cells that `keep` accepts, by setting.
+    fn settings(&self, keep: impl Fn(&Cell) -> bool) -> Vec<Vec<&'a Cell>> {
         self.study.group(self.study.cells.iter().filter(|cell| keep(cell)), &self.study.conditions())
     }
 

@@ -14,11 +14,11 @@ const MOST_OUTPUTS: usize = 4;
 const MOST_ROWS: usize = 100;
 
 pub fn predictions(context: &Context) -> Vec<Figure> {
-    let mut contests = context.contests(|cell| !context.details.samples(cell).is_empty());
-    contests.iter_mut().for_each(|cells| cells.truncate(MOST_METHODS));
+    let mut settings = context.settings(|cell| !context.details.samples(cell).is_empty());
+    settings.iter_mut().for_each(|cells| cells.truncate(MOST_METHODS));
     match context.study.about.schema.layout {
-        Layout::Trajectory => trajectories(context, &contests),
-        Layout::Values => against_truth(context, &contests),
+        Layout::Trajectory => trajectories(context, &settings),
+        Layout::Values => against_truth(context, &settings),
         Layout::Classes => Vec::new(),
     }
 }
@@ -28,7 +28,7 @@ fn path(values: &[f64]) -> Vec<Point> {
     across.iter().copied().zip(up.iter().copied()).collect()
 }
 
-fn trajectories(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
+fn trajectories(context: &Context, settings: &[Vec<&Cell>]) -> Vec<Figure> {
     let (study, details) = (context.study, context.details);
     let unit = study.about.schema.outputs.first().map_or("", |output| &output.unit);
     let [across, up] = ["x", "y"].map(|name| with_unit(&Column::new(name, unit)));
@@ -36,7 +36,7 @@ fn trajectories(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
     let prior = Pen::plain(SOFT, 1.6).dashed(1);
     let learned = |cell: &&Cell| details.method(&study.label(cell)) != "prior";
     let mut keys = vec![Key::new("observed", seen), Key::new("true", truth), Key::new("prior", prior)];
-    keys.extend(context.legend(contests.iter().flatten().copied().filter(learned)));
+    keys.extend(context.legend(settings.iter().flatten().copied().filter(learned)));
 
     let draw = |cells: &[&Cell], row: usize| {
         let sample = details.samples(cells[0]).get(row)?;
@@ -73,10 +73,10 @@ fn trajectories(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
         columns: PATHS,
         rows: 4,
     }
-    .draw(contests, PATHS, |cells| (0..PATHS).filter_map(|row| draw(cells, row)).collect::<Vec<_>>())
+    .draw(settings, PATHS, |cells| (0..PATHS).filter_map(|row| draw(cells, row)).collect::<Vec<_>>())
 }
 
-fn against_truth(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
+fn against_truth(context: &Context, settings: &[Vec<&Cell>]) -> Vec<Figure> {
     let (study, details) = (context.study, context.details);
     let outputs = &study.about.schema.outputs;
     let shown = outputs.len().min(MOST_OUTPUTS);
@@ -101,7 +101,7 @@ fn against_truth(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
     };
     let which =
         if shown < outputs.len() { format!(", and the first {shown} outputs") } else { String::new() };
-    let each = shown * contests.iter().map(Vec::len).max().unwrap_or(0);
+    let each = shown * settings.iter().map(Vec::len).max().unwrap_or(0);
     Series {
         name: "predictions",
         title: "Predicted against true",
@@ -110,7 +110,7 @@ fn against_truth(context: &Context, contests: &[Vec<&Cell>]) -> Vec<Figure> {
         columns: if shown == 3 { 3 } else { 4 },
         rows: 1,
     }
-    .draw(contests, each.max(4), |cells| {
+    .draw(settings, each.max(4), |cells| {
         cells.iter().flat_map(|cell| (0..shown).map(|output| draw(cell, output))).collect::<Vec<_>>()
     })
 }

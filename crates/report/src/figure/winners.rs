@@ -37,15 +37,15 @@ pub fn map(context: &Context) -> Vec<Figure> {
 
     let draw = |cells: &Vec<&Cell>| {
         let mut panel = Panel::new(&grid.describe(cells[0].place, &others), &x, &y, size);
-        for contest in study.group(cells.iter().copied(), &axes) {
+        for setting in study.group(cells.iter().copied(), &axes) {
             let position = |side: usize| {
-                let coordinate = sides[side].map_or(0, |axis| grid.coordinate(contest[0].place, axis));
+                let coordinate = sides[side].map_or(0, |axis| grid.coordinate(setting[0].place, axis));
                 shown[side].binary_search(&coordinate).ok().map(|at| at as f64)
             };
             if let Some(centre) = position(0).zip(position(1)) {
                 let (corner, size) =
                     panel.between((centre.0 - 0.5, centre.1 - 0.5), (centre.0 + 0.5, centre.1 + 0.5));
-                panel.drawing.place(corner, &tile(context, &Ranking::of(&contest), size));
+                panel.drawing.place(corner, &tile(context, &Ranking::of(&setting), size));
             }
         }
         [panel.finish()]
@@ -77,7 +77,7 @@ fn tile(context: &Context, ranking: &Ranking, (width, height): (f64, f64)) -> Dr
         tile.lines((centre, height / 2.0), &["all diverged".into()], SOFT);
         return tile;
     };
-    let entrant = |cell: &&Cell| {
+    let method = |cell: &&Cell| {
         format!(
             "{} {}{}",
             context.study.label(cell),
@@ -85,8 +85,8 @@ fn tile(context: &Context, ranking: &Ranking, (width, height): (f64, f64)) -> Dr
             if cell.standing.best { " (best)" } else { "" }
         )
     };
-    let entrants: Vec<_> = ranking.0.iter().take(20).map(entrant).collect();
-    tile.open_tip(&format!("{}\n{}", context.study.condition(winner), entrants.join("\n")));
+    let methods: Vec<_> = ranking.0.iter().take(20).map(method).collect();
+    tile.open_tip(&format!("{}\n{}", context.study.condition(winner), methods.join("\n")));
     tile.block((1.0, 1.0), (width - 2.0, height - 2.0), context.pen(winner).colour, 0.3);
     tile.block((1.0, 1.0), (4.0, height - 2.0), context.pen(winner).colour, 1.0);
 

@@ -29,7 +29,7 @@ pub struct Verdict {
 impl Answer {
     pub fn of(study: &Study, details: &Details) -> Self {
         let (labels, baseline) = (study.grid().values(study.methods), study.baseline(details));
-        let rankings: Vec<Ranking> = study.contests().iter().map(|contest| Ranking::of(contest)).collect();
+        let rankings: Vec<Ranking> = study.settings().iter().map(|setting| Ranking::of(setting)).collect();
         let decided: Vec<(&Ranking, &Cell)> =
             rankings.iter().filter_map(|it| Some((it, it.winner()?))).collect();
         let wins = tally(decided.iter().map(|it| labels[study.method(it.1)].as_str()));
@@ -88,9 +88,12 @@ fn of_leader(
     let led = || decided.iter().filter(|it| own(&it.1));
     let untested = led().filter(|it| it.1.standing.untested || it.0.0.len() == 1).count();
     let tied = led().filter(|it| !it.1.standing.untested && it.0.tied().next().is_some()).count();
+    let beaten =
+        led().filter(|it| !it.1.standing.untested && !it.1.standing.best && it.0.0.len() > 1).count();
     let outcomes = [
-        (led().count() - untested - tied, "is the only unbeaten method"),
+        (led().count() - untested - tied - beaten, "is the only unbeaten method"),
         (tied, "ties with others"),
+        (beaten, "has the lowest finite error but loses a comparison"),
         (untested, "has too few seeds or rivals for any test"),
     ];
     let outcomes = outcomes.iter().filter(|it| it.0 > 0).map(|(count, outcome)| match decided.len() {
@@ -153,5 +156,6 @@ fn gaps(study: &Study, details: &Details) -> Vec<String> {
             .take(5)
             .map(|(message, count)| format!("{} failed with: {message}", counted(*count, "trial"))),
     );
+    gaps.extend(study.warnings.iter().cloned());
     gaps
 }

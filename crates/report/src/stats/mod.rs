@@ -1,11 +1,18 @@
 //! Estimates, intervals and tests over seeds. A diverged run is infinity here, so it ranks worst.
 
+mod blocks;
 mod bootstrap;
-mod contest;
+mod corrected;
+mod pairwise;
+#[cfg(test)]
+mod simulation;
+mod student;
 mod wilcoxon;
 
+pub use blocks::{Influence, influences};
 pub use bootstrap::Bootstrap;
-pub use contest::{Standing, standings};
+pub use corrected::SharedRows;
+pub use pairwise::{Scored, Standing, standings};
 use physweep_records::{Estimator, Status};
 pub use wilcoxon::Wilcoxon;
 

@@ -3,18 +3,10 @@
 use std::collections::HashMap;
 
 use super::Score;
+use super::pairwise::{Comparison, paired};
 
 /// Past this many differing pairs the normal approximation takes over, as counting is cubic.
 const MOST_EXACT: usize = 200;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Comparison {
-    /// Seeds that both sides have.
-    pub pairs: usize,
-    pub p: f64,
-    /// The ranks say that the first side has the higher errors.
-    pub worse: bool,
-}
 
 /// Keeps the null distribution of each set of ranks.
 #[derive(Default)]
@@ -25,9 +17,7 @@ pub struct Wilcoxon {
 impl Wilcoxon {
     /// Both sides are sorted by seed. Equal pairs are dropped, and equal differences share a rank.
     pub fn compare(&mut self, first: &[Score], second: &[Score]) -> Comparison {
-        let partner = |seed| second.binary_search_by_key(&seed, |score| score.seed).ok();
-        let pairs: Vec<(f64, f64)> =
-            first.iter().filter_map(|it| Some((it.error, second[partner(it.seed)?].error))).collect();
+        let pairs = paired(first, second);
         let mut differences: Vec<f64> = pairs.iter().filter(|(a, b)| a != b).map(|(a, b)| a - b).collect();
         differences.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
 

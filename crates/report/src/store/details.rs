@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use physweep_records::{
-    Candidate, Column, CurvePoint, Edge, Field, FieldGrid, Id, Phase, Probabilities, Results, Sample, Timing,
+    Candidate, Column, CurvePoint, Edge, Estimate, Field, FieldGrid, Id, Phase, Probabilities, Results,
+    Sample, Timing,
 };
 
 use super::scoring::Trial;
@@ -11,7 +12,9 @@ use super::writer::{Columns, Destination};
 use crate::Result;
 
 pub fn write(results: &Results, out: Destination) -> Result<()> {
-    [curves, edges, search, samples, fields, timings].iter().try_for_each(|table| table(results, out))
+    [parameters, curves, edges, search, samples, fields, timings]
+        .iter()
+        .try_for_each(|table| table(results, out))
 }
 
 /// The plan's trials that have a key, and only the first of each key.
@@ -19,6 +22,23 @@ fn distinct<'a>(results: &'a Results, key: fn(Trial) -> Option<Id>) -> impl Iter
     let mut seen = HashSet::new();
     let trials = results.plan.trials.iter().map(|planned| Trial::new(results, planned));
     trials.filter_map(move |trial| key(trial).filter(|&id| seen.insert(id)).map(|id| (id, trial)))
+}
+
+fn parameters(results: &Results, out: Destination) -> Result<()> {
+    let trials = distinct(results, |it| (!it.result.fitted.is_empty()).then_some(it.planned.id));
+    Columns::<(Id, &Estimate)>::new()
+        .id("trial_id", |it| Some(it.0))
+        .text("name", |it| Some(&it.1.name))
+        .text("level", |_| None::<&str>)
+        .real("value", |it| Some(it.1.value))
+        .real("standard_error", |it| it.1.standard_error)
+        .flag("at_bound", |it| it.1.at_bound)
+        .flag("identified", |it| it.1.identified)
+        .write(
+            out,
+            "parameters",
+            trials.flat_map(|(id, it)| it.result.fitted.iter().map(move |one| (id, one))),
+        )
 }
 
 fn curves(results: &Results, out: Destination) -> Result<()> {

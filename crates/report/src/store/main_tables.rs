@@ -1,20 +1,24 @@
-//! `trials`, `scores` and `summary`: the tables that carry the grid's coordinates.
+//! `trials`, `scores`, `summary` and `blocks`: the tables whose rows belong to a place of the grid.
 
 use std::collections::BTreeSet;
 
-use physweep_records::{Cell, Plan, Results, Value, ValueType};
+use physweep_records::{Cell, Plan, Results, Sampling, Value, ValueType};
 
 use super::scoring::{self, Seed, Summary, Trial};
 use super::writer::{Columns, Destination};
+use crate::Result;
 use crate::grid::Grid;
-use crate::{Result, stats};
+use crate::stats::{self, Influence};
 
 pub fn write(results: &Results, out: Destination) -> Result<()> {
     let plan = &results.plan;
     trials(plan).write(out, "trials", plan.trials.iter().map(|planned| Trial::new(results, planned)))?;
     let seeds = scoring::seeds(results);
     scores(plan).write(out, "scores", seeds.iter().copied())?;
-    summary(plan).write(out, "summary", scoring::summaries(results, &seeds))
+    let summaries: Vec<Summary> = scoring::summaries(results, &seeds).collect();
+    summary(plan).write(out, "summary", &summaries)?;
+    let influences = summaries.iter().flat_map(|it| it.influences.iter().map(|block| (it.cell, block)));
+    blocks(plan).write(out, "blocks", influences)
 }
 
 fn trials<'a>(plan: &'a Plan) -> Columns<'a, Trial<'a>> {
@@ -27,6 +31,8 @@ fn trials<'a>(plan: &'a Plan) -> Columns<'a, Trial<'a>> {
         .integer("method_version", |it| Some(it.cell.method_version))
         .text("status", |it| Some(it.result.status.name()))
         .text("message", |it| it.result.message.as_deref())
+        .integer("train_rows", |it| it.result.train_rows)
+        .integer("test_rows", |it| it.result.test_rows)
         .real("test_error", Trial::error)
         .real("train_error", |it| it.result.train_error)
         .real("prior_error", |it| it.result.prior_error)
@@ -48,14 +54,14 @@ fn trials<'a>(plan: &'a Plan) -> Columns<'a, Trial<'a>> {
 fn scores<'a>(plan: &'a Plan) -> Columns<'a, Seed<'a>> {
     coordinates(plan, |it: Seed<'a>| it.cell)
         .integer("seed", |it| Some(it.seed))
-        .integer("trials", |it| Some(it.retrains))
+        .integer("trials", |it| Some(it.retrains.len()))
         .text("status", |it| Some(it.status.name()))
         .real("test_error", |it| it.error)
         .real("prior_error", |it| it.prior_error)
 }
 
-fn summary<'a>(plan: &'a Plan) -> Columns<'a, Summary<'a>> {
-    coordinates(plan, |it: Summary<'a>| it.cell)
+fn summary<'a>(plan: &'a Plan) -> Columns<'a, &'a Summary<'a>> {
+    coordinates(plan, |it: &'a Summary<'a>| it.cell)
         .integer("seeds", |it| Some(it.counts.total()))
         .integer("ok", |it| Some(it.counts.ok))
         .integer("diverged", |it| Some(it.counts.diverged))
@@ -67,6 +73,29 @@ fn summary<'a>(plan: &'a Plan) -> Columns<'a, Summary<'a>> {
         .real("interval_low", |it| Some(it.interval?.0))
         .real("interval_high", |it| Some(it.interval?.1))
         .real("prior_error", |it| it.prior_error)
+        .text("sampling", |it| Some(files(it.cell).0))
+        .integer("train_file_rows", |it| Some(files(it.cell).1?.0))
+        .integer("test_file_rows", |it| Some(files(it.cell).1?.1))
+        .real("mean_train_rows", |it| it.sizes[0])
+        .real("mean_test_rows", |it| it.sizes[1])
+}
+
+/// The name of a cell's sampling, and the sizes of the files that its training and test rows come from.
+fn files(cell: &Cell) -> (&'static str, Option<(usize, usize)>) {
+    match cell.sampling {
+        Sampling::Simulated => ("simulated", None),
+        Sampling::Resplit { rows } => ("resplit", Some((rows, rows))),
+        Sampling::Fixed { train_rows, test_rows } => ("fixed", Some((train_rows, test_rows))),
+    }
+}
+
+fn blocks<'a>(plan: &'a Plan) -> Columns<'a, (&'a Cell, &'a Influence)> {
+    let grid = Grid(plan.axes.clone());
+    Columns::<(&Cell, &Influence)>::new()
+        .integer("grid_index", move |it| Some(grid.place(&it.0.coordinates)))
+        .integer("block", |it| Some(it.1.block))
+        .real("share", |it| Some(it.1.share))
+        .real("excess", |it| Some(it.1.excess))
 }
 
 /// The columns that say which cell a row belongs to.

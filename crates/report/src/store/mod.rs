@@ -1,19 +1,38 @@
 //! The Parquet tables of a results folder.
 
 mod about;
+mod checksum;
 mod details;
 mod main_tables;
 mod reader;
 mod scoring;
 mod writer;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use about::About;
 use physweep_records::Results;
-pub use reader::{Row, Source};
+pub use reader::{Row, TableSet, is_ours};
 
 use crate::Result;
+
+pub const TABLES: [&str; 11] = [
+    "trials",
+    "scores",
+    "summary",
+    "blocks",
+    "parameters",
+    "curves",
+    "edges",
+    "search",
+    "samples",
+    "fields",
+    "timings",
+];
+
+pub fn path(dir: &Path, table: &str) -> PathBuf {
+    dir.join(format!("{table}.parquet"))
+}
 
 pub fn write(results: &Results, about: &About, dir: &Path) -> Result<()> {
     let out = writer::Destination { dir, about: &about.to_json() };

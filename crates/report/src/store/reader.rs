@@ -1,6 +1,7 @@
 //! Reads chosen columns of the Parquet tables, row by row.
 
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use arrow::array::{Array, AsArray, RecordBatch};
@@ -9,28 +10,38 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
 use super::about::{self, About};
+use super::checksum;
 use crate::error::{At, Cause, Result};
 
 /// The tables of one folder.
-pub struct Source {
+pub struct TableSet {
     dir: PathBuf,
     /// The metadata that all of them must share.
     metadata: String,
 }
 
+const REWRITE: &str = "`physweep gather` writes the tables again";
+
 type Reader = ParquetRecordBatchReaderBuilder<File>;
 
-impl Source {
+impl TableSet {
     pub fn open(dir: &Path) -> Result<(Self, About)> {
-        let path = dir.join("summary.parquet");
+        let path = super::path(dir, "summary");
         let (_, metadata) = open(&path).reading(&path)?;
         let about = About::from_json(&metadata).reading(&path)?;
         Ok((Self { dir: dir.into(), metadata }, about))
     }
 
-    /// `columns` are names between spaces. `visit` returns `None` for a row that lacks what every row must have.
+    /// Checks a table that nothing reads, if it is there.
+    pub fn check(&self, table: &str) -> Result<()> {
+        let path = super::path(&self.dir, table);
+        if path.exists() { self.open_table(&path).map(drop).reading(&path) } else { Ok(()) }
+    }
+
+    /// `columns` are names between spaces, and one that ends in `?` may be absent.
+    /// `visit` returns `None` for a row that lacks what every row must have.
     pub fn scan(&self, table: &str, columns: &str, visit: impl FnMut(Row) -> Option<()>) -> Result<()> {
-        let path = self.dir.join(format!("{table}.parquet"));
+        let path = super::path(&self.dir, table);
         self.scan_file(&path, columns, visit).reading(&path)
     }
 
@@ -40,30 +51,66 @@ impl Source {
         columns: &str,
         mut visit: impl FnMut(Row) -> Option<()>,
     ) -> std::result::Result<(), Cause> {
-        let (reader, metadata) = open(path)?;
-        if metadata != self.metadata {
-            return Err(
-                "it is of another plan than summary.parquet; run the sweep again to rewrite both".into()
-            );
+        let reader = self.open_table(path)?;
+        let mut positions = Vec::new();
+        for name in columns.split_whitespace() {
+            match reader.schema().index_of(name.trim_end_matches('?')) {
+                Ok(position) => positions.push(position),
+                Err(_) if name.ends_with('?') => {}
+                Err(_) => return Err(format!("no column `{name}`").into()),
+            }
         }
-        let position = |name: &str| reader.schema().index_of(name).map_err(|_| format!("no column `{name}`"));
-        let positions =
-            columns.split_whitespace().map(position).collect::<std::result::Result<Vec<_>, _>>()?;
         let projection = ProjectionMask::roots(reader.parquet_schema(), positions);
         for batch in reader.with_projection(projection).build()? {
             let batch = &batch?;
             (0..batch.num_rows())
                 .try_for_each(|index| visit(Row { batch, index }))
-                .ok_or("a row is not as physweep writes it; run the sweep again to rewrite the table")?;
+                .ok_or_else(|| format!("a row is damaged, or disagrees with another table; {REWRITE}"))?;
         }
         Ok(())
+    }
+
+    fn open_table(&self, path: &Path) -> std::result::Result<Reader, Cause> {
+        let (reader, metadata) = open(path)?;
+        if metadata != self.metadata {
+            return Err(format!("it is of another run than summary.parquet; {REWRITE}").into());
+        }
+        Ok(reader)
     }
 }
 
 fn open(path: &Path) -> std::result::Result<(Reader, String), Cause> {
-    let reader = Reader::try_new(File::open(path)?)?;
+    let damaged = || format!("it is damaged, or was changed after physweep wrote it; {REWRITE}");
+    let file = File::open(path)?;
+    let intact = checksum::is_intact(&file)?;
+    if intact == Some(false) {
+        return Err(damaged().into());
+    }
+    let reader = Reader::try_new(file).map_err(|cause| format!("{cause}; {REWRITE}"))?;
     let metadata = reader.schema().metadata().get(about::KEY).ok_or("physweep did not write it")?.clone();
+    if intact.is_none() && !About::from_json(&metadata)?.is_first_version() {
+        return Err(damaged().into());
+    }
     Ok((reader, metadata))
+}
+
+/// Whether the file is a table that physweep wrote, or the unreadable remains of one.
+pub fn is_ours(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else { return false };
+    let mut start = Vec::new();
+    if (&file).take(4).read_to_end(&mut start).is_err() {
+        return false;
+    }
+    let sealed = checksum::is_intact(&file).is_ok_and(|it| it.is_some());
+    match Reader::try_new(file) {
+        // Other programs keep the metadata of a table that they edit, but name themselves as its writer.
+        Ok(reader) => {
+            let writer = reader.metadata().file_metadata().created_by().unwrap_or_default();
+            (sealed || reader.schema().metadata().contains_key(about::KEY))
+                && writer.starts_with("parquet-rs")
+        }
+        Err(_) => sealed || b"PAR1".starts_with(&start),
+    }
 }
 
 /// Each getter gives `None` for NULL.

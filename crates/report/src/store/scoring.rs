@@ -2,7 +2,7 @@
 
 use physweep_records::{Cell, PlannedTrial, Results, SearchOutcome, Status, TrialResult};
 
-use crate::stats::{self, Bootstrap, Counts};
+use crate::stats::{self, Bootstrap, Counts, Influence, SharedRows};
 
 static PENDING: std::sync::LazyLock<TrialResult> = std::sync::LazyLock::new(TrialResult::default);
 
@@ -38,7 +38,7 @@ impl<'a> Trial<'a> {
 pub struct Seed<'a> {
     pub cell: &'a Cell,
     pub seed: u64,
-    pub retrains: usize,
+    pub retrains: &'a [PlannedTrial],
     pub status: Status,
     pub error: Option<f64>,
     pub prior_error: Option<f64>,
@@ -59,7 +59,7 @@ pub fn seeds(results: &Results) -> Vec<Seed<'_>> {
         Seed {
             cell: &results.plan.cells[planned[0].cell as usize],
             seed: planned[0].seed,
-            retrains: planned.len(),
+            retrains: planned,
             status,
             error,
             prior_error: trials().find_map(|trial| trial.result.prior_error),
@@ -68,17 +68,19 @@ pub fn seeds(results: &Results) -> Vec<Seed<'_>> {
     results.plan.trials.chunk_by(|a, b| (a.cell, a.seed) == (b.cell, b.seed)).map(score).collect()
 }
 
-#[derive(Clone, Copy)]
 pub struct Summary<'a> {
     pub cell: &'a Cell,
     pub counts: Counts,
     pub median: Option<f64>,
     pub mean: Option<f64>,
     pub interval: Option<(f64, f64)>,
+    /// The mean training and test rows of a trial.
+    pub sizes: [Option<f64>; 2],
+    pub influences: Vec<Influence>,
     pub prior_error: Option<f64>,
 }
 
-pub fn summaries<'a>(results: &Results, seeds: &[Seed<'a>]) -> impl Iterator<Item = Summary<'a>> {
+pub fn summaries<'a>(results: &'a Results, seeds: &[Seed<'a>]) -> impl Iterator<Item = Summary<'a>> {
     let estimator = results.plan.report.estimator;
     let mut bootstrap = Bootstrap::default();
     seeds.chunk_by(|a, b| std::ptr::eq(a.cell, b.cell)).map(move |seeds| {
@@ -86,12 +88,29 @@ pub fn summaries<'a>(results: &Results, seeds: &[Seed<'a>]) -> impl Iterator<Ite
         seeds.iter().for_each(|seed| counts.add(seed.status));
         let errors = stats::sorted(seeds.iter().filter_map(|seed| seed.error));
         let prior_errors = stats::sorted(seeds.iter().filter_map(|seed| seed.prior_error));
+        let cell = seeds[0].cell;
+        let trials = || seeds.iter().flat_map(|seed| seed.retrains).map(|it| Trial::new(results, it).result);
+        // Results of version 0.1 lack their real sizes, so the planned ones stand in.
+        let size = |setting: &str, real: fn(&TrialResult) -> Option<u64>| {
+            let real: Vec<f64> = trials().filter_map(real).map(|rows| rows as f64).collect();
+            stats::mean(&real).or_else(|| crate::number::numeric(cell.settings.get(setting)?))
+        };
+        let sizes = [size("train_size", |it| it.train_rows), size("test_size", |it| it.test_rows)];
+        let influences =
+            stats::influences(trials().filter_map(|it| Some((it.test_error?, &it.test_blocks[..]))));
+        let (rows, metric) = (sizes.map(|it| it.unwrap_or(1.0)).into(), &results.plan.schema.metric.name);
+        let interval = match SharedRows::new(cell.sampling, rows, metric, influences.clone()) {
+            Some(shared) => shared.interval(estimator, &errors, &mut bootstrap),
+            None => bootstrap.interval(estimator, &errors),
+        };
         Summary {
-            cell: seeds[0].cell,
+            cell,
             counts,
             median: stats::median(&errors),
             mean: stats::mean(&errors),
-            interval: bootstrap.interval(estimator, &errors),
+            interval,
+            sizes,
+            influences,
             prior_error: stats::estimate(estimator, &prior_errors),
         }
     })

@@ -14,7 +14,7 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use physweep_records::Id;
 
-use super::about;
+use super::{about, checksum};
 use crate::error::{At, Cause, Result};
 
 /// Rows held as Arrow arrays at a time.
@@ -77,7 +77,7 @@ impl<'a, R: Copy> Columns<'a, R> {
     }
 
     pub fn write(self, out: Destination, table: &str, rows: impl IntoIterator<Item = R>) -> Result<()> {
-        let path = out.dir.join(format!("{table}.parquet"));
+        let path = super::path(out.dir, table);
         self.write_file(&path, out.about, rows.into_iter()).writing(&path)
     }
 
@@ -110,11 +110,15 @@ impl<'a, R: Copy> Columns<'a, R> {
             .set_max_row_group_row_count(Some(ROW_GROUP))
             .set_key_value_metadata(Some(vec![KeyValue::new(about::KEY.into(), about.to_owned())]))
             .build();
-        let mut writer = ArrowWriter::try_new(File::create(path)?, schema, Some(properties))?;
+        let file = File::options().read(true).write(true).create_new(true).open(path)?;
+        let mut writer = ArrowWriter::try_new(file, schema, Some(properties))?;
         loop {
             let rows: Vec<R> = rows.by_ref().take(BATCH).collect();
             if rows.is_empty() {
-                return Ok(writer.into_inner()?.sync_all()?);
+                writer.append_key_value_metadata(checksum::placeholder());
+                let file = writer.into_inner()?;
+                checksum::seal(&file)?;
+                return Ok(file.sync_all()?);
             }
             writer.write(&batch(&rows)?)?;
         }

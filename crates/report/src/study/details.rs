@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use physweep_records::{Candidate, Column};
+use physweep_records::{Candidate, Column, Estimate};
 
 use super::{Cell, Study};
 use crate::Result;
-use crate::store::{Row, Source};
+use crate::store::{Row, TableSet};
 
 type ById<T> = HashMap<u128, Vec<T>>;
 
@@ -19,7 +19,7 @@ pub struct Details {
     edges: ById<Candidate>,
     /// Only of each cell's first search.
     searches: ById<Chance>,
-    samples: ById<Sample>,
+    samples: ById<Prediction>,
     fields: ById<Field>,
 }
 
@@ -34,7 +34,7 @@ pub struct Trial {
     pub architecture: Option<String>,
     pub choice: Option<String>,
     pub coverage: Option<f64>,
-    pub fitted: Vec<(String, f64)>,
+    pub fitted: Vec<Estimate>,
     pub output_errors: Vec<(String, f64)>,
 }
 
@@ -47,7 +47,7 @@ pub struct Chance {
 
 /// One test row. What was not finite is infinite.
 #[derive(Default)]
-pub struct Sample {
+pub struct Prediction {
     pub row: u32,
     pub inputs: Vec<f64>,
     pub truth: Vec<f64>,
@@ -74,9 +74,10 @@ pub struct Side {
 impl Details {
     pub fn read(study: &Study) -> Result<Self> {
         let mut details = Self::default();
-        details.read_trials(&study.source)?;
-        details.read_training(&study.source)?;
-        details.read_predictions(&study.source)?;
+        details.read_trials(&study.tables, &study.read_parameters(|_| true)?)?;
+        details.read_training(&study.tables)?;
+        details.read_predictions(&study.tables)?;
+        study.tables.check("timings")?;
         Ok(details)
     }
 
@@ -114,7 +115,7 @@ impl Details {
         find(&self.searches, self.trials(cell).first().and_then(|trial| trial.search))
     }
 
-    pub fn samples(&self, cell: &Cell) -> &[Sample] {
+    pub fn samples(&self, cell: &Cell) -> &[Prediction] {
         find(&self.samples, self.trials(cell).first().map(|trial| trial.id))
     }
 
@@ -122,15 +123,20 @@ impl Details {
         find(&self.fields, self.trials(cell).first().map(|trial| trial.id))
     }
 
-    fn read_trials(&mut self, source: &Source) -> Result<()> {
+    fn read_trials(&mut self, tables: &TableSet, parameters: &ById<Estimate>) -> Result<()> {
         let columns = "grid_index method label seed trial_id search_id status message collapsed architecture \
                        choice coverage fitted output_errors";
-        source.scan("trials", columns, |row| {
+        tables.scan("trials", columns, |row| {
             let (label, status) = (row.text("label")?, row.text("status")?);
             if !self.methods.contains_key(label) {
                 self.methods.insert(label.into(), row.text("method")?.into());
             }
             let text = |name| row.text(name).map(String::from);
+            // Tables of version 0.1 have only the parameters' values.
+            let fitted = parameters.get(&row.id("trial_id")?).cloned().unwrap_or_else(|| {
+                let values = row.map("fitted").into_iter().flatten();
+                values.map(|(name, value)| Estimate { name, value, ..Estimate::default() }).collect()
+            });
             self.trials.entry(row.integer("grid_index")?).or_insert_with(|| Vec::with_capacity(1)).push(
                 Trial {
                     id: row.id("trial_id")?,
@@ -142,7 +148,7 @@ impl Details {
                     architecture: text("architecture"),
                     choice: text("choice"),
                     coverage: row.real("coverage"),
-                    fitted: row.map("fitted").unwrap_or_default(),
+                    fitted,
                     output_errors: row.map("output_errors").unwrap_or_default(),
                 },
             );
@@ -150,13 +156,13 @@ impl Details {
         })
     }
 
-    fn read_training(&mut self, source: &Source) -> Result<()> {
-        source.scan("curves", "trial_id step test_error", |row| {
+    fn read_training(&mut self, tables: &TableSet) -> Result<()> {
+        tables.scan("curves", "trial_id step test_error", |row| {
             let point = (row.integer("step")?, row.real_or_infinite("test_error"));
             self.curves.entry(row.id("trial_id")?).or_default().push(point);
             Some(())
         })?;
-        source.scan("edges", "trial_id node source operation live", |row| {
+        tables.scan("edges", "trial_id node source operation live", |row| {
             if row.flag("live")? {
                 self.edges.entry(row.id("trial_id")?).or_default().push(candidate(row)?);
             }
@@ -164,7 +170,7 @@ impl Details {
         })?;
         let first: HashSet<u128> = self.trials.values().filter_map(|trials| trials[0].search).collect();
         let columns = "search_id epoch node source operation edge_probability operation_probability";
-        source.scan("search", columns, |row| {
+        tables.scan("search", columns, |row| {
             let (id, epoch) = (row.id("search_id")?, row.integer("epoch")?);
             if first.contains(&id)
                 && let Some((edge, operation)) =
@@ -177,8 +183,8 @@ impl Details {
         })
     }
 
-    fn read_predictions(&mut self, source: &Source) -> Result<()> {
-        source.scan("samples", "trial_id test_row role truth prior predicted", |row| {
+    fn read_predictions(&mut self, tables: &TableSet) -> Result<()> {
+        tables.scan("samples", "trial_id test_row role truth prior predicted", |row| {
             let (samples, test_row) =
                 (self.samples.entry(row.id("trial_id")?).or_default(), row.integer("test_row")?);
             let mut sample = samples.pop_if(|last| last.row == test_row).unwrap_or_default();
@@ -195,7 +201,7 @@ impl Details {
         })?;
         let columns = "trial_id step true_classes predicted_classes x_name x_unit x_from x_to x_points \
                        y_name y_unit y_from y_to y_points";
-        source.scan("fields", columns, |row| {
+        tables.scan("fields", columns, |row| {
             let (x, y) = (side(row, 'x')?, side(row, 'y')?);
             let classes =
                 |name| row.text(name).filter(|it| it.len() == x.points * y.points).map(String::from);

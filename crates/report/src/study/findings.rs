@@ -9,8 +9,8 @@ use crate::number::{self, rounded};
 pub struct Ranking<'a>(pub Vec<&'a Cell>);
 
 impl<'a> Ranking<'a> {
-    pub fn of(contest: &[&'a Cell]) -> Self {
-        let mut cells: Vec<&Cell> = contest.iter().copied().filter(|cell| cell.estimate.is_some()).collect();
+    pub fn of(setting: &[&'a Cell]) -> Self {
+        let mut cells: Vec<&Cell> = setting.iter().copied().filter(|cell| cell.estimate.is_some()).collect();
         cells.sort_by(|a, b| a.error().total_cmp(&b.error()));
         Self(cells)
     }

@@ -1,20 +1,23 @@
 //! A sweep's results as read back from its tables: what every table and figure is made from.
 
+mod cells;
 mod details;
 mod findings;
+mod warnings;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use details::{Chance, Details, Field, Side, Trial};
 pub use findings::{Efficiency, Feature, Need, Ranking, tally};
 use physweep_records::Column;
+pub use warnings::flags;
 
 use crate::Result;
 use crate::grid::Grid;
 use crate::number::rounded;
-use crate::stats::{self, Counts, Score, Standing, Wilcoxon};
-use crate::store::{About, Source};
+use crate::stats::{self, Counts, Score, Scored, SharedRows, Standing, Wilcoxon};
+use crate::store::{About, TableSet};
 
 pub struct Study {
     pub about: About,
@@ -22,7 +25,8 @@ pub struct Study {
     pub cells: Vec<Cell>,
     /// The axis of the methods.
     pub methods: usize,
-    source: Source,
+    pub warnings: Vec<String>,
+    tables: TableSet,
 }
 
 /// One method at one place of the grid. Errors are infinite where divergence decides them.
@@ -34,6 +38,8 @@ pub struct Cell {
     pub prior_error: Option<f64>,
     /// By seed.
     pub scores: Vec<Score>,
+    /// `None` where every seed has rows of its own.
+    pub shared: Option<SharedRows>,
     pub standing: Standing,
 }
 
@@ -54,10 +60,11 @@ impl Cell {
 
 impl Study {
     pub fn read(dir: &Path) -> Result<Self> {
-        let (source, about) = Source::open(dir)?;
-        let cells = read_cells(&source, stats::name(about.report.estimator))?;
+        let (tables, about) = TableSet::open(dir)?;
+        let cells = cells::read(&tables, &about)?;
         let methods = about.axes.axis("method").unwrap_or_default();
-        let mut study = Self { about, cells, methods, source };
+        let mut study = Self { about, cells, methods, warnings: Vec::new(), tables };
+        study.warnings = study.read_warnings()?;
         study.judge();
         Ok(study)
     }
@@ -75,7 +82,7 @@ impl Study {
         groups.into_values().collect()
     }
 
-    /// The axes that tell one contest from another. A contest's cells differ only in their method.
+    /// The axes that tell one setting from another. A setting's cells differ only in their method.
     pub fn conditions(&self) -> Vec<usize> {
         let mut axes = self.grid().others(&[self.methods]);
         // Mismatch comes first, as in the tables.
@@ -83,7 +90,7 @@ impl Study {
         axes
     }
 
-    pub fn contests(&self) -> Vec<Vec<&Cell>> {
+    pub fn settings(&self) -> Vec<Vec<&Cell>> {
         self.group(&self.cells, &self.conditions())
     }
 
@@ -109,6 +116,19 @@ impl Study {
         stats::name(self.about.report.estimator)
     }
 
+    /// The names of the kind of interval and of the test, which depend on whether seeds share their rows.
+    pub fn statistics(&self) -> (&'static str, &'static str) {
+        let shared = |cell: &Cell| cell.shared.is_some();
+        match (self.cells.iter().any(shared), self.cells.iter().all(shared)) {
+            (false, _) => ("95% bootstrap interval", "Wilcoxon signed-rank test paired by seed"),
+            (true, true) => (
+                "95% interval, corrected for the rows that seeds share",
+                "t-test paired by seed and corrected for the rows that seeds share",
+            ),
+            (true, false) => ("95% interval", "Wilcoxon test or, where seeds share rows, corrected t-test"),
+        }
+    }
+
     /// "mean_distance (m)".
     pub fn metric(&self) -> String {
         with_unit(&self.about.schema.metric)
@@ -117,11 +137,15 @@ impl Study {
     fn judge(&mut self) {
         let (grid, conditions) = (&self.about.axes, self.conditions());
         let mut test = Wilcoxon::default();
-        let contest = |cell: &Cell| grid.key(cell.place, &conditions);
-        self.cells.sort_by_cached_key(|cell| (contest(cell), cell.place));
-        for cells in self.cells.chunk_by_mut(|a, b| contest(a) == contest(b)) {
-            let entrants: Vec<_> = cells.iter().map(|cell| (cell.estimate, &cell.scores[..])).collect();
-            let standings = stats::standings(&entrants, &mut test);
+        let setting = |cell: &Cell| grid.key(cell.place, &conditions);
+        self.cells.sort_by_cached_key(|cell| (setting(cell), cell.place));
+        for cells in self.cells.chunk_by_mut(|a, b| setting(a) == setting(b)) {
+            let scored = cells.iter().map(|it| Scored {
+                estimate: it.estimate,
+                scores: &it.scores,
+                shared: it.shared.as_ref(),
+            });
+            let standings = stats::standings(&scored.collect::<Vec<_>>(), &mut test);
             cells.iter_mut().zip(standings).for_each(|(cell, standing)| cell.standing = standing);
         }
         self.cells.sort_by_key(|cell| cell.place);
@@ -130,42 +154,4 @@ impl Study {
 
 pub fn with_unit(Column { name, unit }: &Column) -> String {
     if unit.is_empty() { name.into() } else { format!("{name} ({unit})") }
-}
-
-fn read_cells(source: &Source, estimator: &str) -> Result<Vec<Cell>> {
-    let mut scores: HashMap<u64, Vec<Score>> = HashMap::new();
-    source.scan("scores", "grid_index seed status test_error", |row| {
-        if matches!(row.text("status")?, "ok" | "diverged") {
-            let score = Score { seed: row.integer("seed")?, error: row.real_or_infinite("test_error") };
-            scores.entry(row.integer("grid_index")?).or_default().push(score);
-        }
-        Some(())
-    })?;
-
-    let mut cells = Vec::new();
-    let columns = "grid_index ok diverged failed pending median mean interval_low interval_high prior_error";
-    source.scan("summary", columns, |row| {
-        let place = row.integer("grid_index")?;
-        let mut scores = scores.remove(&place).unwrap_or_default();
-        scores.sort_by_key(|score| score.seed);
-        let counts = Counts {
-            ok: row.integer("ok")?,
-            diverged: row.integer("diverged")?,
-            failed: row.integer("failed")?,
-            pending: row.integer("pending")?,
-        };
-        let scored = counts.ok + counts.diverged;
-        cells.push(Cell {
-            place,
-            counts,
-            estimate: (scored > 0).then(|| row.real_or_infinite(estimator)),
-            interval: (scored > 1)
-                .then(|| (row.real_or_infinite("interval_low"), row.real_or_infinite("interval_high"))),
-            prior_error: row.real("prior_error"),
-            scores,
-            standing: Standing::default(),
-        });
-        Some(())
-    })?;
-    Ok(cells)
 }

@@ -17,6 +17,8 @@ pub struct Table<'a> {
     /// The CSV file that holds what this table, or the series that it ends, leaves out.
     rest: Option<String>,
     estimator: &'static str,
+    /// The names of the kind of interval and of the test.
+    statistics: (&'static str, &'static str),
 }
 
 pub struct Line<'a> {
@@ -76,6 +78,7 @@ impl<'a> Measure<'a> {
             columns: columns.iter().map(|column| values(column[0], &layout.columns)).collect(),
             rest: cut.then(|| format!("tables/{}.csv", self.name)),
             estimator: study.estimator(),
+            statistics: study.statistics(),
         }
     }
 }
@@ -96,7 +99,7 @@ impl Table<'_> {
     /// For the formats that show intervals.
     pub fn notes_with_intervals(&self) -> Vec<String> {
         let intervals = self.entries().any(|entry| entry.interval.is_some());
-        let note = intervals.then(|| "In brackets: the 95% bootstrap interval.".to_owned());
+        let note = intervals.then(|| format!("In brackets: the {}.", self.statistics.0));
         note.into_iter().chain(self.notes("Bold")).collect()
     }
 
@@ -106,8 +109,8 @@ impl Table<'_> {
         let tested = self.entries().any(|entry| entry.standing.best && !entry.standing.untested);
         let mut notes = Vec::new();
         if tested {
-            let test = "Wilcoxon signed-rank test paired by seed, 5%, Holm's correction";
-            notes.push(format!("{mark}: no other method beats it ({test})."));
+            let test = self.statistics.1;
+            notes.push(format!("{mark}: no other method beats it ({test}, 5%, Holm's correction)."));
         }
         if self.entries().any(|entry| entry.standing.untested) {
             notes.push(match tested {

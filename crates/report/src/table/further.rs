@@ -10,7 +10,7 @@ use crate::stats;
 use crate::study::{Cell, Details, Feature, Need, Study, Trial, tally};
 
 /// Of a task's outputs or parameters, each of which has a table.
-const MOST_NAMES: usize = 24;
+pub(super) const MOST_NAMES: usize = 24;
 /// In letters. A choice for each of many outputs would burst any table.
 const LONGEST_CHOICE: usize = 160;
 
@@ -76,25 +76,18 @@ impl<'a> Measure<'a> {
             }),
         ];
         // With a table for each name, a user's text stays out of file names.
-        let mut by_name =
-            |stem: &str, what: &str, least, map: fn(&Trial) -> &[(String, f64)], diverged: Option<f64>| {
-                let trials = study.cells.iter().flat_map(|cell| details.trials(cell));
-                let names = tally(trials.flat_map(|trial| map(trial).iter().map(|entry| entry.0.as_str())));
-                for (index, &(name, _)) in
-                    names.iter().enumerate().take(MOST_NAMES).filter(|_| names.len() >= least)
-                {
-                    let value = move |trial: &Trial| match trial.diverged {
-                        true => diverged,
-                        false => map(trial).iter().find(|entry| entry.0 == name).map(|entry| entry.1),
-                    };
-                    let title = format!("{what} {name}, {} of seeds", study.estimator());
-                    measures.push(Self::new(study, &format!("{stem}{}", index + 1), &title, move |cell| {
-                        over_seeds(details, cell, estimator, value).map(|it| Entry::number(it, rounded(it)))
-                    }));
-                }
+        let trials = study.cells.iter().flat_map(|cell| details.trials(cell));
+        let names = tally(trials.flat_map(|trial| &trial.output_errors).map(|entry| entry.0.as_str()));
+        for (index, &(name, _)) in names.iter().enumerate().take(MOST_NAMES).filter(|_| names.len() > 1) {
+            let value = move |trial: &Trial| match trial.diverged {
+                true => Some(f64::INFINITY),
+                false => trial.output_errors.iter().find(|entry| entry.0 == name).map(|entry| entry.1),
             };
-        by_name("fitted", "fitted value of", 1, |trial| &trial.fitted, None);
-        by_name("output", "test error of", 2, |trial| &trial.output_errors, Some(f64::INFINITY));
+            let title = format!("test error of {name}, {} of seeds", study.estimator());
+            measures.push(Self::new(study, &format!("output{}", index + 1), &title, move |cell| {
+                over_seeds(details, cell, estimator, value).map(|it| Entry::number(it, rounded(it)))
+            }));
+        }
         measures
     }
 }

@@ -67,6 +67,7 @@ impl<'a> Measure<'a> {
         measures.extend(Self::against_baseline(study, details));
         measures.extend(Self::of_searches(study, details));
         measures.extend(Self::of_models(study, details));
+        measures.extend(Self::of_parameters(study, details));
         measures.retain(|measure| !measure.cells.is_empty());
         measures
     }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod csv;
+mod fitted;
 mod further;
 mod latex;
 mod layout;

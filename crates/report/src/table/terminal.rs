@@ -24,7 +24,7 @@ pub fn terminal(study: &Study) -> String {
         lines.truncate(MOST_LINES);
         lines.push(format!("… summary.parquet has all {} cells.", study.cells.len()));
     }
-    lines.extend(notes.into_iter().chain(study.about.notes.iter().cloned()));
+    lines.extend(notes.into_iter().chain(study.warnings.iter().chain(&study.about.notes).cloned()));
     // A label must not steer the terminal.
     let text: String =
         lines.iter().map(|line| line.trim_end().replace(char::is_control, " ") + "\n").collect();

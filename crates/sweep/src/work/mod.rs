@@ -1,6 +1,7 @@
 //! Doing the jobs: which, in what order, on which threads, and where their results go.
 
 mod agenda;
+mod blocks;
 mod job;
 mod queue;
 mod record;

@@ -6,6 +6,7 @@ use physweep_compute::rows::Rows;
 use physweep_compute::task::metric::{class_of, coverage};
 use physweep_records::{CurvePoint, Layout, PlannedTrial, Schema, Status, TrialResult};
 
+use super::blocks::test_blocks;
 use crate::identity::hash;
 use crate::journal::{Exhibit, Frame, Outcome};
 use crate::plan::{Recipe, Source};
@@ -61,6 +62,10 @@ pub(super) fn trial(
     if divergence.is_none() {
         (result.test_error, result.train_error) = (Some(test_error), Some(train_error));
         result.output_errors = task.output_errors(&predicted, &test.y);
+        if let Some(dataset) = source.dataset() {
+            let units = dataset.test_units(trial.seed, recipe.test_size);
+            result.test_blocks = test_blocks(task, &predicted, &test.y, &units);
+        }
         result.coverage = model
             .margins(task, &test.inputs, INTERVAL_SHARE)
             .map(|margins| coverage(&predicted, &margins, &test.y));

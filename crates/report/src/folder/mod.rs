@@ -1,0 +1,121 @@
+//! Replaces files in a results folder, so that nobody meets half a file or a mix of two runs, and
+//! nothing of the user's is lost.
+
+mod manifest;
+mod staging;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use manifest::Manifest;
+use staging::Staging;
+
+use crate::error::{At, Error, Result};
+use crate::store;
+
+const LOCK: &str = ".report.lock";
+
+/// A results folder that other runs wait for. The lock dies with the process.
+pub struct Folder {
+    dir: PathBuf,
+    /// Some cluster file systems have no locks, or only within a node. Readers notice a mix there.
+    _lock: Option<File>,
+}
+
+/// A file of the report whose place a file of the user's has taken.
+#[derive(Debug, PartialEq)]
+pub struct Displaced {
+    pub theirs: PathBuf,
+    /// Where the report's file is instead, unless that place is taken too.
+    pub ours: Option<PathBuf>,
+}
+
+impl Folder {
+    pub fn hold(dir: &Path) -> Result<Self> {
+        let file = File::options().create(true).append(true).open(dir.join(LOCK)).writing(dir)?;
+        Ok(Self { dir: dir.into(), _lock: file.lock().ok().map(|()| file) })
+    }
+
+    /// Waits for any writer. It creates nothing, so the folder may be read-only or no results folder.
+    pub fn hold_to_read(dir: &Path) -> Self {
+        let lock = File::open(dir.join(LOCK)).ok().filter(|file| file.lock_shared().is_ok());
+        Self { dir: dir.into(), _lock: lock }
+    }
+
+    /// Moves in the Parquet tables that `fill` writes to an empty folder. If they hold other results than
+    /// the present ones, those and their report go first, so that a kill leaves no two runs side by side.
+    pub fn replace_tables(&self, same_results: bool, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        let paths = store::TABLES.map(|table| store::path(&self.dir, table));
+        let present: Vec<_> = paths.iter().filter(|path| path.symlink_metadata().is_ok()).collect();
+        if let Some(&path) = present.iter().find(|path| !store::is_ours(path)) {
+            return Err(Error::InTheWay { path: path.clone() });
+        }
+        let staging = Staging::new(&self.dir).writing(&self.dir)?;
+        fill(staging.path())?;
+        if !same_results {
+            self.replace_report(&[])?;
+            present.iter().try_for_each(|path| remove(path).writing(path))?;
+        }
+        // The first table tells other commands that the folder has tables, so it goes first and comes last.
+        for (table, path) in store::TABLES.iter().zip(&paths).rev() {
+            fs::rename(store::path(staging.path(), table), path).writing(path)?;
+        }
+        Ok(())
+    }
+
+    /// Makes `files`, each a path and its bytes, the whole report. The first of them moves in last.
+    pub fn replace_report(&self, files: &[(String, Vec<u8>)]) -> Result<Vec<Displaced>> {
+        let earlier = Manifest::read(&self.dir);
+        if files.is_empty() && earlier.is_empty() {
+            return Ok(Vec::new());
+        }
+        let staging = Staging::new(&self.dir).writing(&self.dir)?;
+        let (mut manifest, mut displaced) = (Manifest::default(), Vec::new());
+        for (name, bytes) in files {
+            let is_free = |name: &String| {
+                let path = self.dir.join(name);
+                match path.symlink_metadata() {
+                    Ok(_) => earlier.has(name) || fs::read(&path).is_ok_and(|found| found == *bytes),
+                    Err(error) => error.kind() == io::ErrorKind::NotFound,
+                }
+            };
+            let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+            let place = [name.clone(), format!("{stem}.physweep.{extension}")].into_iter().find(is_free);
+            if place.as_ref() != Some(name) {
+                let ours = place.as_ref().map(|place| self.dir.join(place));
+                displaced.push(Displaced { theirs: self.dir.join(name), ours });
+            }
+            if let Some(place) = place {
+                write(&staging.path().join(&place), bytes).writing(&self.dir.join(&place))?;
+                manifest.add(place, bytes);
+            }
+        }
+        earlier.remove_files_not_in(&manifest, &self.dir).writing(&self.dir)?;
+        // The manifest moves in first, so that a kill leaves no file that it does not name.
+        manifest.write(staging.path(), &self.dir).writing(&self.dir)?;
+        for name in manifest.names().rev() {
+            let path = self.dir.join(name);
+            rename(&staging.path().join(name), &path).writing(&path)?;
+        }
+        Ok(displaced)
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    file.sync_all()
+}
+
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    to.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::rename(from, to)
+}
+
+/// A run on another node may have removed the file already.
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
