@@ -34,7 +34,9 @@ pub fn run(args: Args) -> Result<(), Error> {
         None => (starter::SIMULATED.into(), "Next"),
         Some(table) => {
             let written = seen_from(&args.out, table).map_err(Error::at(table))?;
-            let text = starter::for_table(table, &written.to_string_lossy(), &args.output, args.sheet)?;
+            let (text, left_out) =
+                starter::for_table(table, &written.to_string_lossy(), &args.output, args.sheet)?;
+            left_out.into_iter().for_each(note);
             (text, "Check its inputs and outputs, write your physics under [prior], and then")
         }
     };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use physweep_compute::Registry;
 use physweep_sweep::Error;
-use physweep_sweep::data::file::Decimal;
+use physweep_sweep::data::file::{Decimal, Missing};
 use physweep_sweep::model::{Options, Prediction, Trained};
 
 use crate::output::{TableOut, check_vacant};
@@ -40,6 +40,9 @@ pub struct Args {
     /// Leave out rows with a bad cell or a prior that is not finite, and count them
     #[arg(long)]
     drop_bad_rows: bool,
+    /// A number or text that means "empty", such as -9999. Can be repeated. "" says that every value is real
+    #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
+    missing: Vec<String>,
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -50,20 +53,24 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
-    let Args { model, table, out, keep, interval, sheet, decimal, drop_bad_rows } = args;
+    let Args { model, table, out, keep, interval, sheet, decimal, drop_bad_rows, missing } = args;
+    let missing = if missing.is_empty() { Missing::default() } else { Missing::declared(&missing) };
     if let Some(out) = &out {
         check_vacant(out, |out| {
             out.canonicalize().ok() != table.canonicalize().ok() && Prediction::is_at(out)
         })?;
     }
-    let out = TableOut::new(out.as_deref())?;
+    let destination = TableOut::new(out.as_deref())?;
     let trained = Trained::read(&model, registry)?;
-    let prediction =
-        Prediction::new(&trained, &table, Options { keep, interval, sheet, decimal, drop_bad_rows })?;
+    let prediction = Prediction::new(
+        &trained,
+        &table,
+        Options { keep, interval, sheet, decimal, drop_bad_rows, missing },
+    )?;
     if prediction.dropped() > 0 {
         note(format!("Left out {}.", counted(prediction.dropped(), "bad row")));
     }
-    out.write(|out, format| {
+    destination.write(|out, format| {
         let unpredicted = prediction.write(out, format)?;
         if unpredicted > 0 {
             note(format!(
@@ -72,5 +79,6 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
             ));
         }
         Ok(())
-    })
+    })?;
+    out.as_deref().map_or(Ok(()), Prediction::record)
 }

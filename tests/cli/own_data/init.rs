@@ -39,3 +39,21 @@ fn awkward_names_survive_and_the_commented_lines_work() {
     assert!(run_briefly(&desk, "deep/s.toml").contains("calibrated"));
     desk.refuse_for("init a.csv --output Run", "no column of numbers called `Run`");
 }
+
+#[test]
+fn copies_of_the_output_are_left_out_and_named() {
+    let desk = Desk::with("");
+    let row = |age: u32| {
+        let strength = 3.0 * f64::from(age) + f64::from(age * age % 7) / 9.0;
+        format!("north,{age},{:.0},{:.2},{strength:.3}\n", 145.04 * strength, strength + 273.15)
+    };
+    desk.write(
+        "a.csv",
+        format!("quarry,age,psi,shifted,strength\n{}", (1..=30).map(row).collect::<String>()),
+    );
+    let notes = desk.succeed("init a.csv --out s.toml").stderr;
+    assert!(desk.read("s.toml").contains("inputs = [\"age\"]"), "{notes}");
+    for note in ["\"quarry\": it is not", "\"psi\": it copies", "\"shifted\": it copies"] {
+        assert!(notes.contains(note), "{notes}");
+    }
+}

@@ -4,6 +4,7 @@ mod init;
 mod measured;
 mod models;
 mod stored;
+mod tables;
 
 use std::path::{Path, PathBuf};
 

@@ -10,7 +10,7 @@ use toml::Spanned;
 use super::TABLE_TASK;
 use super::dataset::Dataset;
 use super::define::{Problem, texts};
-use super::file::{self, Fault, FileError, Request, Wanted};
+use super::file::{self, Fault, FileError, Missing, Request, Wanted};
 use super::parts::Parts;
 use super::pool::{Contents, Pool};
 use super::sections::{DataSection, Sections, entries};
@@ -119,16 +119,23 @@ impl Loader {
     fn pool(&mut self, path: &Spanned<String>, task: &dyn Task) -> Result<Pool, Mistake> {
         let (name, data, schema) = (path.get_ref(), self.data.get_ref(), task.schema());
         if !self.read.contains_key(name) {
-            let outputs = schema.outputs.iter().map(|output| Wanted::named(&output.name));
+            let columns = schema.columns.iter().chain(&schema.outputs);
+            let missing = data
+                .missing
+                .as_ref()
+                .map(|cells| cells.iter().map(|cell| cell.0.clone()).collect::<Vec<_>>());
             let request = Request {
-                numbers: Wanted::columns(schema).into_iter().chain(outputs).collect(),
+                numbers: columns.map(|column| Wanted::named(&column.name)).collect(),
                 labels: texts(&entries(&data.group)).iter().map(|name| Wanted::named(name)).collect(),
                 sheet: data.sheet.clone(),
                 decimal: data.decimal,
                 drop_bad_rows: data.drop_bad_rows,
+                missing: missing.as_deref().map(Missing::declared).unwrap_or_default(),
+                accepted_before: data.accepted_before,
             };
-            let table =
+            let mut table =
                 file::read(&(self.locate)(name), &request).map_err(|error| self.explain(path, error))?;
+            table.clear_labels(&request.missing);
             self.read.insert(name.clone(), Arc::new(Contents::new(name, table)));
         }
         Pool::new(self.read[name].clone(), task, data.drop_bad_rows)
@@ -138,7 +145,14 @@ impl Loader {
     /// Adds the place in the sweep file, and what to write there.
     fn explain(&self, path: &Spanned<String>, error: FileError) -> Mistake {
         let (mut place, group) = (path, entries(&self.data.get_ref().group));
+        let declare;
         let remedy = match &error.fault {
+            Fault::Placeholder(value) => {
+                declare = format!(
+                    ". If it is one, list it in [data], as in `missing = [{value}]`; if it is real, set `missing = []`"
+                );
+                &declare
+            }
             Fault::Row => ". To leave such rows out, set `drop_bad_rows = true` in [data]",
             Fault::Decimal => ". Set `decimal = \".\"` or `decimal = \",\"` in [data]",
             Fault::Sheet => ". Name one with `sheet` in [data]",

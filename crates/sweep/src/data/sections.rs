@@ -34,6 +34,29 @@ pub struct DataSection {
     pub(super) drop_bad_rows: bool,
     #[serde(default)]
     pub(super) repeats: Repeats,
+    /// Cells that mean "empty". An empty list says that what looks like a placeholder is real.
+    pub(crate) missing: Option<Vec<MissingCell>>,
+    /// Set for a results folder's own sweep, whose files are not refused on a later version's suspicion.
+    #[serde(skip)]
+    pub(crate) accepted_before: bool,
+}
+
+/// A number or a text, as it would stand in a cell.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(crate) struct MissingCell(pub(super) String);
+
+impl TryFrom<toml::Value> for MissingCell {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        match value {
+            toml::Value::String(text) => Ok(Self(text)),
+            toml::Value::Integer(number) => Ok(Self(number.to_string())),
+            toml::Value::Float(number) => Ok(Self(number.to_string())),
+            _ => Err("`missing` lists numbers, and texts in quotes"),
+        }
+    }
 }
 
 /// What it means when two rows are equal.

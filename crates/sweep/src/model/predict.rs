@@ -1,7 +1,7 @@
 //! Applies a model to a table, whose columns are matched by name.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,7 +13,7 @@ use physweep_compute::task::metric::class_of;
 use super::Trained;
 use crate::Error;
 use crate::data::file::{
-    self, Batch, Decimal, Fault, FileError, Format, Labels, Request, Table, Wanted, numbers,
+    self, Batch, Decimal, Fault, FileError, Format, Labels, Missing, Request, Table, Wanted, numbers,
 };
 
 const PREDICTED: &str = "predicted_";
@@ -27,6 +27,7 @@ pub struct Options {
     pub sheet: Option<String>,
     pub decimal: Option<Decimal>,
     pub drop_bad_rows: bool,
+    pub missing: Missing,
 }
 
 /// A table that has been read and checked, so that writing can fail only for want of room.
@@ -39,16 +40,21 @@ pub struct Prediction<'a> {
 
 impl<'a> Prediction<'a> {
     pub fn new(trained: &'a Trained, path: &Path, options: Options) -> Result<Self, Error> {
-        let Options { keep, interval, sheet, decimal, drop_bad_rows } = options;
+        let Options { keep, interval, sheet, decimal, drop_bad_rows, missing } = options;
         let schema = trained.task.schema();
         let further = keep.iter().filter(|&name| !schema.columns.iter().any(|column| column.name == *name));
         let labels = further.map(|name| Wanted::named(name)).collect();
-        let request = Request { numbers: Wanted::columns(schema), labels, sheet, decimal, drop_bad_rows };
+        let numbers = schema.columns.iter().map(|column| Wanted::named(&column.name)).collect();
+        let request =
+            Request { numbers, labels, sheet, decimal, drop_bad_rows, missing, accepted_before: false };
         let explain = |error: FileError| {
-            let remedy = match error.fault {
+            let remedy = match &error.fault {
                 Fault::Row => ". To leave such rows out, pass --drop-bad-rows",
                 Fault::Decimal => ". Pass --decimal . or --decimal ,",
                 Fault::Sheet => ". Name one with --sheet",
+                Fault::Placeholder(value) => {
+                    &format!(". If it is one, pass --missing {value}; if it is real, pass --missing \"\"")
+                }
                 Fault::File | Fault::Column(_) => "",
             };
             Error::Input(format!("{}{remedy}", error.in_file(path.display())))
@@ -58,10 +64,17 @@ impl<'a> Prediction<'a> {
         Ok(Self { trained, interval, table, rows })
     }
 
-    /// Whether a file is a table of predictions.
+    /// Whether a file holds the very bytes that [`Self::record`] found in it.
     pub fn is_at(path: &Path) -> bool {
-        file::preview(path, None, 1)
-            .is_ok_and(|table| table.labels.iter().any(|column| column.name.starts_with(PREDICTED)))
+        let recorded = std::fs::read_to_string(checksum_path(path));
+        recorded.is_ok_and(|recorded| checksum(path).is_ok_and(|found| found == recorded))
+    }
+
+    /// Stores the checksum of a table that was just written, in a hidden file beside it. CSV has
+    /// no room for a mark, and its columns' names cannot show that nobody has edited it.
+    pub fn record(path: &Path) -> Result<(), Error> {
+        let checksum = checksum(path).map_err(Error::at(path))?;
+        crate::write_atomically(&checksum_path(path), |file| file.write_all(checksum.as_bytes()))
     }
 
     pub fn dropped(&self) -> usize {
@@ -72,7 +85,14 @@ impl<'a> Prediction<'a> {
     pub fn write(&self, out: &mut (dyn Write + Send), format: Format) -> io::Result<usize> {
         let (task, model) = (&*self.trained.task, &*self.trained.model);
         let (schema, unpredicted) = (task.schema(), AtomicUsize::new(0));
-        let as_numbers: Vec<bool> = self.table.labels.iter().map(Labels::loses_nothing_as_numbers).collect();
+        // An ID such as 1.10 or 007 must stay text. A measured output is a number however it is written.
+        let is_numeric = |labels: &Labels| {
+            let is_output = schema.outputs.iter().any(|output| output.name == labels.name);
+            let is_exact = |number: f64, text: &str| number.abs() < 1e15 && number.to_string() == text;
+            format == Format::Parquet
+                && labels.all_numbers(|number, text| is_output || is_exact(number, text))
+        };
+        let as_numbers: Vec<bool> = self.table.labels.iter().map(is_numeric).collect();
         file::write(out, format, self.rows.len(), |range| {
             let rows = &self.rows[range];
             let inputs = self.table.inputs(task, rows);
@@ -105,6 +125,14 @@ impl<'a> Prediction<'a> {
         })?;
         Ok(unpredicted.into_inner())
     }
+}
+
+fn checksum_path(table: &Path) -> PathBuf {
+    table.with_file_name(format!(".{}.physweep", table.file_name().unwrap_or_default().display()))
+}
+
+fn checksum(path: &Path) -> io::Result<String> {
+    Ok(format!("{}\n", blake3::Hasher::new().update_reader(std::fs::File::open(path)?)?.finalize()))
 }
 
 fn copy(labels: &Labels, rows: &[u32], as_numbers: bool) -> ArrayRef {

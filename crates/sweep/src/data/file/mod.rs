@@ -2,19 +2,25 @@
 
 mod builder;
 mod header;
+mod layout;
+mod line;
+mod missing;
 mod number;
 mod parquet;
 mod table;
+mod task;
 #[cfg(test)]
 mod tests;
 mod text;
 mod workbook;
 mod write;
 
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 pub use header::Wanted;
 pub(super) use header::nearest;
+pub use missing::Missing;
 pub use number::Decimal;
 pub use table::{Labels, Table};
 pub(crate) use write::{Batch, numbers, write};
@@ -22,6 +28,12 @@ pub use write::{Format, write_rows};
 
 use self::builder::Builder;
 use self::header::Header;
+
+const NOT_UTF8: &str = "It is not UTF-8 text: save it as CSV UTF-8, or as a workbook";
+/// How a zip archive begins, as .xlsx and .ods files are, and how an .xls file does.
+const WORKBOOK_STARTS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
+/// Parquet's mark, and the first byte of a page. The mark alone could be a column's name.
+const PARQUET_START: &[u8] = b"PAR1\x15";
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -31,6 +43,9 @@ pub struct Request {
     pub sheet: Option<String>,
     pub decimal: Option<Decimal>,
     pub drop_bad_rows: bool,
+    pub missing: Missing,
+    /// Stored results rest on this file, so it is not refused on suspicion. No value depends on this.
+    pub accepted_before: bool,
 }
 
 impl Request {
@@ -50,6 +65,8 @@ pub enum Fault {
     /// The decimal mark is in doubt.
     Decimal,
     Sheet,
+    /// This number, as it should be declared, seems to stand for a missing value.
+    Placeholder(String),
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +98,8 @@ enum Cell<'a> {
     Number(f64),
     /// Trimmed, and empty for an empty cell.
     Text(&'a str),
+    /// Something that would be misread, with what to do about it.
+    Unusable(&'static str),
 }
 
 impl Cell<'_> {
@@ -91,7 +110,7 @@ impl Cell<'_> {
     fn to_text(self) -> String {
         match self {
             Self::Number(number) => number.to_string(),
-            Self::Text(text) => text.into(),
+            Self::Text(text) | Self::Unusable(text) => text.into(),
         }
     }
 }
@@ -107,27 +126,44 @@ struct Row<'a> {
 trait Source {
     fn header(&self) -> &Header;
 
-    /// Hands over the rows below the header, until the builder has enough.
+    /// Hands over the rows, until the builder has enough.
     fn feed(self: Box<Self>, builder: &mut Builder) -> Result<(), FileError>;
 }
 
 pub fn read(path: &Path, request: &Request) -> Result<Table, FileError> {
-    let source = open(path, request)?;
-    let mut builder = Builder::new(source.header(), request, usize::MAX)?;
-    source.feed(&mut builder)?;
-    builder.finish()
+    let mut builder = gather(open(path, request)?, request, usize::MAX)?;
+    if let Some(mark) = builder.settled_mark() {
+        // Cells such as 1,234 were taken for decimals, and others have shown that they are thousands.
+        let request = Request { decimal: Some(mark), ..request.clone() };
+        drop(builder);
+        builder = gather(open(path, &request)?, &request, usize::MAX)?;
+    }
+    builder.finish(request)
 }
 
-/// Every named column of a file as text, down to row `rows`.
-pub fn preview(path: &Path, sheet: Option<String>, rows: usize) -> Result<Table, FileError> {
+/// A file's columns as text, down to row `rows`, and the names that are left out because several columns have them.
+pub fn preview(
+    path: &Path,
+    sheet: Option<String>,
+    rows: usize,
+) -> Result<(Vec<Labels>, Vec<String>), FileError> {
     let mut request = Request { sheet, drop_bad_rows: true, ..Request::default() };
     let source = open(path, &request)?;
-    request.labels = source.header().distinct_names().map(Wanted::named).collect();
-    let mut builder = Builder::new(source.header(), &request, rows)?;
-    source.feed(&mut builder)?;
-    builder.finish()
+    let (distinct, shared) = source.header().distinct_names()?;
+    request.labels = distinct.into_iter().map(Wanted::named).collect();
+    let shared = shared.into_iter().map(String::from).collect();
+    let builder = gather(source, &request, rows)?;
+    // The caller is shown the flaws of each column, and chooses among them.
+    Ok((builder.finish(&Request { accepted_before: true, ..request })?.labels, shared))
 }
 
+fn gather(source: Box<dyn Source>, request: &Request, rows: usize) -> Result<Builder, FileError> {
+    let mut builder = Builder::new(source.header(), request, rows)?;
+    source.feed(&mut builder)?;
+    Ok(builder)
+}
+
+/// A file's first bytes tell its format, since instruments give text any extension, even .xls.
 fn open(path: &Path, request: &Request) -> Result<Box<dyn Source>, FileError> {
     let file = std::fs::File::open(path).map_err(FileError::unreadable)?;
     let bytes = file.metadata().map_err(FileError::unreadable)?.len();
@@ -138,12 +174,14 @@ fn open(path: &Path, request: &Request) -> Result<Box<dyn Source>, FileError> {
         )),
         _ => Ok(()),
     };
-    Ok(match extension(path).as_str() {
-        "parquet" | "pq" => Box::new(parquet::Parquet::open(file)?),
-        "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => {
-            Box::new(within(256).and_then(|()| workbook::Sheet::open(file, request))?)
-        }
-        _ => Box::new(within(8192).and_then(|()| text::Text::open(file, request))?),
+    let mut file = BufReader::new(file);
+    let start = file.fill_buf().map_err(FileError::unreadable)?;
+    Ok(if start.starts_with(PARQUET_START) || matches!(&*extension(path), "parquet" | "pq") {
+        Box::new(parquet::Parquet::open(file.into_inner(), request)?)
+    } else if WORKBOOK_STARTS.iter().any(|mark| start.starts_with(mark)) {
+        Box::new(within(256).and_then(|()| workbook::Sheet::open(file, request))?)
+    } else {
+        Box::new(within(8192).and_then(|()| text::Text::open(file, request))?)
     })
 }
 

@@ -70,6 +70,16 @@ impl Numbers {
         if let Some(truth) = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text)) {
             return Some(truth as f64);
         }
+        if !text.bytes().any(|byte| byte.is_ascii_digit()) && !text.starts_with('−') {
+            return None;
+        }
+        // Fortran writes 1.5D+03. Without a point or a sign, 1D3 is more likely an ID.
+        if let Some((digits, exponent)) = text.split_once(['D', 'd'])
+            && (digits.contains(['.', ',']) || exponent.starts_with(['+', '-']))
+            && exponent.parse::<i16>().is_ok()
+        {
+            return self.read(&format!("{digits}e{exponent}"), place);
+        }
         if let Some(stated) = self.stated {
             return stated.read(text);
         }
@@ -85,6 +95,15 @@ impl Numbers {
         Some(number)
     }
 
+    /// The mark that the file is sure to have, if doubtful cells were read with the other one.
+    pub fn settled_mark(&self) -> Option<Decimal> {
+        match (&self.sure, &self.doubtful) {
+            ([Some(_), None], [_, Some(_)]) => Some(Decimal::Point),
+            ([None, Some(_)], [Some(_), _]) => Some(Decimal::Comma),
+            _ => None,
+        }
+    }
+
     /// Doubtful cells were read with their mark as the decimal one. The file must bear that out.
     pub fn check(&self, semicolons: bool) -> Result<(), FileError> {
         let message = match (&self.sure, &self.doubtful) {
@@ -92,7 +111,7 @@ impl Numbers {
                 format!("{point} has a decimal point, but {comma} a decimal comma")
             }
             ([_, None], [_, Some(cell)]) => format!("the comma in {cell} could mark decimals or thousands"),
-            ([None, comma], [Some(cell), _]) if semicolons || comma.is_some() => {
+            ([None, _], [Some(cell), _]) if semicolons => {
                 format!("the point in {cell} could mark decimals or thousands")
             }
             _ => return Ok(()),
@@ -107,7 +126,10 @@ pub(super) fn is_number(text: &str) -> bool {
 
 /// A lone cell's value, without the rest of its file to go by.
 pub(super) fn value(text: &str) -> Option<f64> {
-    Numbers::default().read(text, String::new).filter(|number| number.is_finite())
+    text.parse()
+        .ok()
+        .or_else(|| Numbers::default().read(text, String::new))
+        .filter(|number: &f64| number.is_finite())
 }
 
 /// A cell for a message: quoted, and cut short.

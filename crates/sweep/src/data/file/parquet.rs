@@ -6,22 +6,39 @@ use arrow::array::{Array, ArrayRef, AsArray, Float64Array, StringArray};
 use arrow::compute::{can_cast_types, cast};
 use arrow::datatypes::DataType;
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+use parquet::basic::LogicalType;
 
-use super::{Builder, Cell, FileError, Header, Row, Source};
+use super::{Builder, Cell, FileError, Header, Request, Row, Source};
+
+const DURATION: &str = "a duration, which has no unit as a number; store it as a number of seconds";
+const NESTED: &str = "a list or a record, which is neither a number nor text";
 
 pub(super) struct Parquet {
     header: Header,
     reader: ParquetRecordBatchReaderBuilder<File>,
+    /// The positions of the columns whose whole numbers are clock ticks.
+    durations: Vec<usize>,
 }
 
 impl Parquet {
-    pub fn open(file: File) -> Result<Self, FileError> {
+    pub fn open(file: File, request: &Request) -> Result<Self, FileError> {
         let plain_types = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let reader = ParquetRecordBatchReaderBuilder::try_new_with_options(file, plain_types)
             .map_err(FileError::unreadable)?;
-        let header = Header::new(reader.schema().fields().iter().map(|field| field.name().clone()), "row");
-        Ok(Self { header, reader })
+        let header =
+            Header::new(reader.schema().fields().iter().map(|field| field.name().clone()).collect(), "row");
+        // Parquet has no type for durations, so only the Arrow schema that is stored beside its own shows them.
+        let stored = ArrowReaderMetadata::try_new(reader.metadata().clone(), ArrowReaderOptions::new());
+        let fields = stored
+            .iter()
+            .filter(|_| !request.accepted_before)
+            .flat_map(|stored| stored.schema().fields().iter());
+        let durations =
+            fields.enumerate().filter(|(_, field)| matches!(field.data_type(), DataType::Duration(_)));
+        Ok(Self { header, durations: durations.map(|(at, _)| at).collect(), reader })
     }
 }
 
@@ -36,13 +53,23 @@ impl Source for Parquet {
         used.sort_unstable();
         used.dedup();
         let mask = ProjectionMask::roots(self.reader.parquet_schema(), used.iter().copied());
+        let roots = self.reader.parquet_schema().root_schema().get_fields().to_vec();
         let mut number = 0;
         for batch in self.reader.with_projection(mask).build().map_err(FileError::unreadable)? {
             let batch = batch.map_err(FileError::unreadable)?;
             let mut columns: Vec<Column> = self.header.names.iter().map(|_| Column::Unread).collect();
             for (&at, array) in used.iter().zip(batch.columns()) {
-                columns[at] =
-                    Column::new(array, builder.columns[1].contains(&at)).map_err(FileError::unreadable)?;
+                let [is_number, is_label] = builder.columns.each_ref().map(|columns| columns.contains(&at));
+                columns[at] = if self.durations.contains(&at) {
+                    Column::Unusable(DURATION)
+                } else if !is_number && let Some(bytes) = as_bytes(array) {
+                    let is_uuid = roots[at].get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid);
+                    Column::Texts(
+                        bytes.into_iter().map(|cell| cell.map(|cell| spelt_out(cell, is_uuid))).collect(),
+                    )
+                } else {
+                    Column::new(array, is_number, is_label).map_err(FileError::unreadable)?
+                };
             }
             for row in 0..batch.num_rows() {
                 number += 1;
@@ -59,14 +86,17 @@ impl Source for Parquet {
 enum Column {
     Numbers(Float64Array),
     Texts(StringArray),
+    Unusable(&'static str),
     Unread,
 }
 
 impl Column {
-    /// Whole numbers that serve as a label go through text, which keeps all 64 of their bits.
-    fn new(array: &ArrayRef, is_label: bool) -> Result<Self, arrow::error::ArrowError> {
+    /// Whole numbers and decimals that serve as a label go through text, which keeps all their digits.
+    fn new(array: &ArrayRef, is_number: bool, is_label: bool) -> Result<Self, arrow::error::ArrowError> {
         let kind = array.data_type();
-        Ok(if (kind.is_numeric() || *kind == DataType::Boolean) && !(is_label && kind.is_integer()) {
+        let as_text =
+            is_label && (kind.is_integer() || !is_number && !kind.is_floating() && kind.is_numeric());
+        Ok(if (kind.is_numeric() || *kind == DataType::Boolean) && !as_text {
             Self::Numbers(cast(array, &DataType::Float64)?.as_primitive().clone())
         } else if let DataType::Timestamp(unit, _) = kind {
             // Printing a named time zone would need a database of them.
@@ -76,7 +106,7 @@ impl Column {
         } else if can_cast_types(kind, &DataType::Utf8) {
             Self::Texts(cast(array, &DataType::Utf8)?.as_string().clone())
         } else {
-            Self::Unread
+            Self::Unusable(NESTED)
         })
     }
 
@@ -84,9 +114,26 @@ impl Column {
         match self {
             Self::Numbers(numbers) if numbers.is_valid(row) => Cell::Number(numbers.value(row)),
             Self::Texts(texts) if texts.is_valid(row) => Cell::Text(texts.value(row).trim()),
+            Self::Unusable(flaw) => Cell::Unusable(flaw),
             // Not empty, so that a row of nulls is refused and not skipped as a blank line.
             Self::Unread => Cell::Text("?"),
             _ => Cell::Text(""),
         }
     }
+}
+
+fn as_bytes(array: &ArrayRef) -> Option<Vec<Option<&[u8]>>> {
+    let fixed = array.as_fixed_size_binary_opt().map(|cells| cells.iter().collect());
+    fixed.or_else(|| array.as_binary_opt::<i32>().map(|cells| cells.iter().collect()))
+}
+
+/// A UUID in its usual form, and other bytes as text or else in hexadecimal.
+fn spelt_out(bytes: &[u8], is_uuid: bool) -> String {
+    if let (Ok(text), false) = (str::from_utf8(bytes), is_uuid)
+        && !text.contains('\0')
+    {
+        return text.into();
+    }
+    let dash = |at| if is_uuid && [4, 6, 8, 10].contains(&at) { "-" } else { "" };
+    bytes.iter().enumerate().flat_map(|(at, byte)| [dash(at).into(), format!("{byte:02x}")]).collect()
 }

@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use physweep_compute::rows::{Inputs, Matrix};
-use physweep_compute::task::Task;
+use physweep_compute::rows::Matrix;
 
-use super::{Fault, FileError, number};
-
-const CHECKED_AT_ONCE: usize = 4096;
+use super::{Fault, FileError, Missing, number};
 
 pub struct Table {
     pub values: Matrix,
@@ -29,36 +26,33 @@ impl Table {
         Matrix::new(rows.len(), columns.len(), values)
     }
 
-    /// For a table whose first columns are the task's.
-    pub fn inputs(&self, task: &dyn Task, rows: &[u32]) -> Inputs {
-        task.inputs(self.select(rows, 0..task.schema().columns.len()))
-    }
-
-    /// The rows that have a finite prior and pass `check`. Others are refused, or else dropped.
-    pub fn usable_rows(
-        &self,
-        task: &dyn Task,
-        drop_bad_rows: bool,
-        check: impl Fn(usize) -> Result<(), FileError>,
-    ) -> Result<Vec<u32>, FileError> {
-        let all: Vec<u32> = (0..self.values.height() as u32).collect();
-        let (mut usable, mut first_dropped) = (Vec::with_capacity(all.len()), None);
-        for rows in all.chunks(CHECKED_AT_ONCE) {
-            for (&row, prior) in rows.iter().zip(self.inputs(task, rows).prior.rows()) {
-                match check(row as usize).and_then(|()| self.check_prior(row as usize, task, prior)) {
-                    Ok(()) => usable.push(row),
-                    Err(error) if drop_bad_rows => _ = first_dropped.get_or_insert(error),
-                    Err(error) => return Err(error),
-                }
+    /// Makes the labels that are declared missing empty.
+    pub fn clear_labels(&mut self, missing: &Missing) {
+        for text in self.labels.iter_mut().flat_map(|labels| &mut labels.texts) {
+            if missing.has_text(text) || text.parse().is_ok_and(|number| missing.has_number(number)) {
+                text.clear();
             }
         }
-        first_dropped.filter(|_| usable.is_empty()).map_or(Ok(usable), |first| Err(first.in_every_row()))
     }
 
-    fn check_prior(&self, row: usize, task: &dyn Task, prior: &[f64]) -> Result<(), FileError> {
-        let Some(output) = prior.iter().position(|value| !value.is_finite()) else { return Ok(()) };
-        let cause = format!("its prior is {}, not a finite number", prior[output]);
-        Err(self.bad_row(row, &task.schema().outputs[output].name, &cause))
+    /// Refuses labels that were misread, and placeholders among the numbers. `name` gives a column's name.
+    pub(super) fn check<'a>(
+        &self,
+        missing: &Missing,
+        name: impl Fn(usize) -> &'a String,
+    ) -> Result<(), FileError> {
+        if let Some((name, (number, flaw))) =
+            self.labels.iter().find_map(|labels| Some((&labels.name, labels.flaw?)))
+        {
+            return Err(FileError::new(
+                Fault::File,
+                format!("{}: it holds {flaw}", place(self.unit, number, name)),
+            ));
+        }
+        let Some((row, column)) = missing.undeclared(&self.values) else { return Ok(()) };
+        let value = ryu::Buffer::new().format(self.values.row(row)[column]).trim_end_matches(".0").to_owned();
+        let cause = format!("{value} looks like a placeholder for a missing value");
+        Err(FileError { fault: Fault::Placeholder(value), ..self.bad_row(row, name(column), &cause) })
     }
 
     pub(in crate::data) fn bad_row(&self, row: usize, column: &str, cause: &str) -> FileError {
@@ -79,6 +73,8 @@ pub struct Labels {
     pub name: String,
     pub(super) texts: Vec<String>,
     pub(super) codes: Vec<u32>,
+    /// The number of the first row whose cell could not be read, and what that cell holds.
+    pub flaw: Option<(usize, &'static str)>,
 }
 
 impl Labels {
@@ -95,13 +91,15 @@ impl Labels {
             .unwrap_or_else(|| text.into())
     }
 
-    /// Not so for words, or for serial numbers like 007 or of more than 15 digits.
-    pub fn loses_nothing_as_numbers(&self) -> bool {
-        self.texts.iter().filter(|text| !text.is_empty()).all(|text| {
-            let is_kept =
-                |number: f64| text.contains('.') || number.to_string() == *text && number.abs() < 1e15;
-            text.parse().is_ok_and(is_kept)
-        })
+    /// Whether each filled cell is a number that `accepts`, given its text too.
+    pub fn all_numbers(&self, accepts: impl Fn(f64, &str) -> bool) -> bool {
+        let mut filled = self.texts.iter().filter(|text| !text.is_empty());
+        filled.all(|text| text.parse().is_ok_and(|number| accepts(number, text)))
+    }
+
+    /// Each row's number, where it has one.
+    pub fn numbers(&self) -> Vec<Option<f64>> {
+        (0..self.codes.len()).map(|row| number::value(self.text(row))).collect()
     }
 
     /// Whether most cells that are filled hold numbers.

@@ -1,29 +1,37 @@
-//! Delimited text. The delimiter is the one under which a header is found.
+//! Tables as text. Cells are parted by whatever makes a header fit the numbers below it.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read};
 
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::header::SEARCHED_ROWS;
-use super::{Builder, Cell, Fault, FileError, Header, Request, Row, Source};
+use super::layout::{self, Parting, SEARCHED_ROWS};
+use super::line::Line;
+use super::{Builder, Cell, Fault, FileError, Header, NOT_UTF8, Request, Row, Source, number};
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
+/// Of those that do equally well, the last is taken.
+const PARTINGS: [Parting; 6] = [
+    Parting::Spaces(2),
+    Parting::Spaces(1),
+    Parting::Delimiter(b'|'),
+    Parting::Delimiter(b'\t'),
+    Parting::Delimiter(b';'),
+    Parting::Delimiter(b','),
+];
 /// A blank line that is put after every file. Only a quote that is never closed takes it into a cell.
 const ENDING: &str = "\n\u{2028}\n";
 const SEARCHED_BYTES: u64 = 1 << 20;
+const MARKUP: &str = "It is HTML or XML: open it in a spreadsheet, and save it as .xlsx or CSV";
 
 pub(super) struct Text {
     header: Header,
-    delimiter: u8,
-    /// The records down to the header.
-    skipped: usize,
+    parting: Parting,
+    doubt_quotes: bool,
     contents: Box<dyn Read>,
 }
 
 impl Text {
-    pub fn open(file: File, request: &Request) -> Result<Self, FileError> {
+    pub fn open(file: impl Read + 'static, request: &Request) -> Result<Self, FileError> {
         let decoder = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
             .bom_override(true)
@@ -32,22 +40,22 @@ impl Text {
         let mut rest = LineFeeds { inner: BufReader::with_capacity(1 << 16, decoder), after_return: false };
         let mut head = Vec::new();
         rest.by_ref().take(SEARCHED_BYTES).read_to_end(&mut head).map_err(FileError::unreadable)?;
-        let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
-            let records = dialect(delimiter).from_reader(&head[..]).into_records().map_while(Result::ok);
-            records.take(SEARCHED_ROWS).enumerate().map(move |(index, record)| {
-                let mut header = Header::new(record.iter().map(|name| unquoted(name).into()), "line");
-                header.semicolons = delimiter == b';';
-                (header, (delimiter, index + 1))
-            })
-        });
-        let (header, (delimiter, skipped)) =
-            Header::best(candidates, request).ok_or_else(|| FileError::new(Fault::File, "it is empty"))?;
-        Ok(Self {
-            header,
-            delimiter,
-            skipped,
-            contents: Box::new(Cursor::new(head).chain(rest).chain(ENDING.as_bytes())),
-        })
+        let search = |depth| {
+            let found = PARTINGS.into_iter().filter_map(|parting| {
+                Some((layout::find(&first_lines(&head, parting, depth, request), parting, request)?, parting))
+            });
+            found.max_by_key(|((rank, _), _)| *rank)
+        };
+        let [near, far] = SEARCHED_ROWS;
+        let found = search(near).filter(|((rank, _), _)| rank.is_final(request)).or_else(|| search(far));
+        let ((_, mut header), parting) = found.ok_or_else(|| FileError::new(Fault::File, "it is empty"))?;
+        if head.contains(&0) || memchr::memmem::find(&head, "\u{fffd}".as_bytes()).is_some() {
+            header.doubt = Some(NOT_UTF8);
+        } else if head.trim_ascii_start().starts_with(b"<") {
+            header.doubt = Some(MARKUP);
+        }
+        let contents = Box::new(Cursor::new(head).chain(rest));
+        Ok(Self { header, parting, doubt_quotes: !request.accepted_before, contents })
     }
 }
 
@@ -57,35 +65,97 @@ impl Source for Text {
     }
 
     fn feed(self: Box<Self>, builder: &mut Builder) -> Result<(), FileError> {
-        let mut reader = dialect(self.delimiter).from_reader(self.contents);
-        let (mut record, mut count) = (StringRecord::new(), 0);
-        while !builder.has_enough() && reader.read_record(&mut record).map_err(FileError::unreadable)? {
-            count += 1;
-            let breaks = record.as_slice().bytes().filter(|&byte| byte == b'\n').count();
-            let unclosed = record.as_slice().ends_with(ENDING);
-            let number = reader.position().line() as usize - breaks - usize::from(!unclosed);
-            if unclosed {
-                return Err(FileError::new(
-                    Fault::File,
-                    format!("line {number} opens a quote that is never closed"),
-                ));
+        let Self { header, parting, doubt_quotes, contents } = *self;
+        let numbers = builder.columns[0].len();
+        each_record(contents, parting, |number, breaks, record| {
+            if breaks > 0 && record.as_slice().ends_with(ENDING) {
+                let message = format!("line {number} opens a quote that is never closed");
+                return Err(FileError::new(Fault::File, message));
             }
-            if count > self.skipped {
-                builder.push(Row {
-                    number,
-                    width: record.len(),
-                    cell: &|at| Cell::Text(unquoted(&record[at])),
-                })?;
+            let holds_row = |cell| holds_row(cell, parting, header.least_width, numbers);
+            if breaks > 0 && doubt_quotes && number + breaks >= header.start && record.iter().any(holds_row) {
+                let message = format!(
+                    "line {number} has a lone \", which takes the rows down to line {} into one cell; remove it",
+                    number + breaks
+                );
+                return Err(FileError::new(Fault::File, message));
             }
-        }
-        Ok(())
+            let cell = |at| Cell::Text(record.get(at).map_or("", unquoted));
+            builder.push(Row { number, width: record.len(), cell: &cell })?;
+            Ok(!builder.has_enough())
+        })
     }
 }
 
-fn dialect(delimiter: u8) -> ReaderBuilder {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).buffer_capacity(1 << 16);
-    builder
+fn first_lines(head: &[u8], parting: Parting, depth: usize, request: &Request) -> Vec<Line> {
+    let mut lines = Vec::new();
+    // The head may end within a character. Any real fault is met again when the rows are read.
+    _ = each_record(head, parting, |number, _, record| {
+        lines.extend(Line::new(number, record.iter().map(|cell| unquoted(cell).into()).collect(), request));
+        Ok(lines.len() < depth)
+    });
+    lines
+}
+
+/// Visits each record, with its first line's number and its count of line breaks, while `visit` gives true.
+fn each_record(
+    contents: impl Read,
+    parting: Parting,
+    mut visit: impl FnMut(usize, usize, &StringRecord) -> Result<bool, FileError>,
+) -> Result<(), FileError> {
+    let (contents, mut record) = (contents.chain(ENDING.as_bytes()), StringRecord::new());
+    match parting {
+        Parting::Delimiter(delimiter) => {
+            let mut dialect = ReaderBuilder::new();
+            dialect.delimiter(delimiter).has_headers(false).flexible(true).buffer_capacity(1 << 16);
+            let mut reader = dialect.from_reader(contents);
+            while reader.read_record(&mut record).map_err(FileError::unreadable)? {
+                let breaks = record.as_slice().bytes().filter(|&byte| byte == b'\n').count();
+                let is_closed = !record.as_slice().ends_with(ENDING);
+                if !visit(
+                    reader.position().line() as usize - breaks - usize::from(is_closed),
+                    breaks,
+                    &record,
+                )? {
+                    break;
+                }
+            }
+        }
+        Parting::Spaces(least) => {
+            for (number, line) in (1..).zip(BufReader::with_capacity(1 << 16, contents).lines()) {
+                split_at_spaces(&line.map_err(FileError::unreadable)?, least, &mut record);
+                if !visit(number, 0, &record)? {
+                    break;
+                }
+            }
+        }
+        Parting::Grid => unreachable!("text has no grid"),
+    }
+    Ok(())
+}
+
+/// Quotes hold a cell together, and a `#` that stands alone after a cell ends the row.
+fn split_at_spaces(line: &str, least: usize, record: &mut StringRecord) {
+    record.clear();
+    let mut rest = line.trim();
+    while !rest.is_empty() && (record.is_empty() || !rest.starts_with("# ")) {
+        let bytes = rest.as_bytes();
+        let quoted = rest.strip_prefix('"').and_then(|inside| inside.find('"')).map_or(0, |end| end + 2);
+        let is_gap = |&at: &usize| bytes[at] == b'\t' || bytes[at..].starts_with(&b"  "[..least]);
+        let end = (quoted..bytes.len()).find(is_gap).unwrap_or(bytes.len());
+        record.push_field(&rest[..end]);
+        rest = rest[end..].trim_start();
+    }
+}
+
+/// Whether a cell of several lines has the delimiters and the `numbers` of a whole row, as the
+/// text between two ditto marks has.
+fn holds_row(cell: &str, parting: Parting, width: usize, numbers: usize) -> bool {
+    let Parting::Delimiter(delimiter) = parting else { return false };
+    let pieces = cell.split([char::from(delimiter), '\n']);
+    cell.contains('\n')
+        && cell.matches(char::from(delimiter)).count() + 1 >= width
+        && pieces.filter(|piece| number::is_number(piece.trim())).count() >= numbers.max(1)
 }
 
 /// Quotes that follow a space after the delimiter are still in the cell.

@@ -1,30 +1,39 @@
 //! Excel and OpenDocument workbooks. The sheet is the one that has the wanted columns.
 
-use std::fs::File;
+use std::collections::HashSet;
 use std::io::{Cursor, Read};
 
-use calamine::{Data, Range, Reader, SheetType, SheetVisible};
+use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 
-use super::header::SEARCHED_ROWS;
+use super::layout::{self, Parting, SEARCHED_ROWS};
+use super::line::Line;
 use super::{Builder, Cell, Fault, FileError, Header, Request, Row, Source};
+
+const SEARCHED_CELLS: usize = 1 << 20;
+const UNCALCULATED: &str =
+    "a formula that was never calculated; open the workbook in a spreadsheet, recalculate it and save it";
+
+/// Only filled cells are held, so that one far from the table costs no more than any other.
+struct Filled {
+    row: u32,
+    column: u32,
+    /// None for a formula that was never calculated.
+    data: Option<Data>,
+}
 
 pub(super) struct Sheet {
     name: String,
     header: Header,
-    /// The rows down to the header.
-    skipped: usize,
-    cells: Range<Data>,
+    /// Row by row, with columns counted from the first filled one.
+    cells: Vec<Filled>,
 }
 
 impl Sheet {
-    pub fn open(mut file: File, request: &Request) -> Result<Self, FileError> {
+    pub fn open(mut file: impl Read, request: &Request) -> Result<Self, FileError> {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(FileError::unreadable)?;
-        let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(&bytes[..])).map_err(|_| {
-            FileError::unreadable(
-                "it is damaged, has a password, or is not the workbook that its extension says",
-            )
-        })?;
+        let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(&bytes[..]))
+            .map_err(|_| FileError::unreadable("it is damaged, has a password, or is not a workbook"))?;
         let is_candidate = |sheet: &&calamine::Sheet| match &request.sheet {
             Some(name) => sheet.name.trim().to_lowercase() == name.trim().to_lowercase(),
             None => sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible,
@@ -35,14 +44,12 @@ impl Sheet {
             let message = format!("it has no sheet {name:?}, but {:?}", book.sheet_names());
             return Err(FileError::new(Fault::Sheet, message));
         }
+        let doubt_formulas = !request.accepted_before && awaits_calculation(&bytes);
         let mut sheets = Vec::new();
         for name in names {
-            let mut cells = book.worksheet_range(&name).map_err(FileError::unreadable)?;
-            spell_out(&mut cells);
-            let headers =
-                cells.rows().map(|row| Header::new(row.iter().map(|data| cell(data).to_text()), "row"));
-            if let Some((header, skipped)) = Header::best(headers.zip(1..=SEARCHED_ROWS), request) {
-                sheets.push(Self { name, header, skipped, cells });
+            let cells = filled_cells(&mut book, &name, doubt_formulas).map_err(FileError::unreadable)?;
+            if let Some(header) = find_header(&cells, request) {
+                sheets.push(Self { name, header, cells });
             }
         }
         let most = sheets.iter().map(|sheet| sheet.header.found(request)).max();
@@ -64,42 +71,133 @@ impl Source for Sheet {
     }
 
     fn feed(self: Box<Self>, builder: &mut Builder) -> Result<(), FileError> {
-        // A range starts at the first filled row.
-        let first = self.cells.start().map_or(0, |(row, _)| row as usize) + 1;
-        for (number, row) in (first..).zip(self.cells.rows()).skip(self.skipped) {
+        let names = &self.header.names;
+        let is_named =
+            |filled: &Filled| names.get(filled.column as usize).is_some_and(|name| !name.is_empty());
+        // What stands beside the table makes no row of it.
+        for row in rows(&self.cells).filter(|row| row.iter().any(is_named)) {
             if builder.has_enough() {
                 break;
             }
-            builder.push(Row { number, width: row.len(), cell: &|at| cell(&row[at]) })?;
+            builder.push(Row {
+                number: row[0].row as usize + 1,
+                width: names.len(),
+                cell: &|at| cell(row, at),
+            })?;
         }
         Ok(())
     }
 }
 
-/// Turns dates and errors into text, so that neither passes for a number.
-fn spell_out(cells: &mut Range<Data>) {
-    for row in 0..cells.height() {
-        for data in &mut cells[row] {
-            let text = match &*data {
-                Data::Error(error) => error.to_string(),
-                Data::DateTime(time) if time.is_duration() => format!("a duration of {} days", time.as_f64()),
-                Data::DateTime(time) => {
-                    let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
-                    format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
-                }
-                _ => continue,
-            };
-            *data = Data::String(text);
-        }
-    }
+fn rows(cells: &[Filled]) -> impl Iterator<Item = &[Filled]> {
+    cells.chunk_by(|a, b| a.row == b.row)
 }
 
-fn cell(data: &Data) -> Cell<'_> {
-    match data {
-        Data::Float(number) => Cell::Number(*number),
-        Data::Int(number) => Cell::Number(*number as f64),
-        Data::Bool(truth) => Cell::Number(f64::from(*truth)),
-        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => Cell::Text(text.trim()),
-        Data::Empty | Data::DateTime(_) | Data::Error(_) => Cell::Text(""),
+fn find_header(cells: &[Filled], request: &Request) -> Option<Header> {
+    let search = |depth| {
+        let (mut lines, mut searched) = (Vec::new(), 0);
+        for row in rows(cells).take(depth) {
+            let width = row[row.len() - 1].column as usize + 1;
+            let text = |at| match cell(row, at) {
+                Cell::Unusable(_) => "0".into(),
+                cell => cell.to_text(),
+            };
+            lines.extend(Line::new(row[0].row as usize + 1, (0..width).map(text).collect(), request));
+            searched += width;
+            if searched > SEARCHED_CELLS {
+                break;
+            }
+        }
+        layout::find(&lines, Parting::Grid, request)
+    };
+    let [near, far] = SEARCHED_ROWS;
+    search(near).filter(|(rank, _)| rank.is_final(request)).or_else(|| search(far)).map(|(_, header)| header)
+}
+
+/// Libraries that write formulas cannot calculate them, and ask the spreadsheet to do so on opening.
+fn awaits_calculation(bytes: &[u8]) -> bool {
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return false };
+    let settings =
+        archive.by_name("xl/workbook.xml").ok().and_then(|file| std::io::read_to_string(file).ok());
+    settings
+        .is_some_and(|text| text.contains("fullCalcOnLoad=\"1\"") || text.contains("fullCalcOnLoad=\"true\""))
+}
+
+/// With `doubt_formulas`, a column's formulas count as never calculated if each holds 0 or nothing.
+fn filled_cells(
+    book: &mut Sheets<Cursor<&[u8]>>,
+    sheet: &str,
+    doubt_formulas: bool,
+) -> Result<Vec<Filled>, calamine::Error> {
+    let (mut cells, mut blank_formulas, mut calculated) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut add = |(row, column), data: Data, is_doubted: bool| {
+        if is_doubted && matches!(data, Data::Empty | Data::Int(0) | Data::Float(0.0)) {
+            blank_formulas.push(cells.len());
+        } else if data == Data::Empty {
+            return;
+        } else if is_doubted {
+            calculated.insert(column);
+        }
+        cells.push(Filled { row, column, data: Some(spelt_out(data)) });
+    };
+    match book {
+        Sheets::Xlsx(book) => {
+            let mut reader = book.worksheet_cells_reader(sheet)?;
+            while let Some(cell) = reader.next_cell_with_formula_metadata()? {
+                add(cell.pos, cell.value.into(), doubt_formulas && cell.formula.is_some());
+            }
+        }
+        Sheets::Xlsb(book) => {
+            let mut reader = book.worksheet_cells_reader(sheet)?;
+            while let Some(cell) = reader.next_cell()? {
+                add(cell.get_position(), cell.get_value().clone().into(), false);
+            }
+        }
+        book => {
+            let range = book.worksheet_range(sheet)?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, data) in range.used_cells() {
+                add((top + row as u32, left + column as u32), data.clone(), false);
+            }
+        }
+    }
+    for at in blank_formulas {
+        if !calculated.contains(&cells[at].column) {
+            cells[at].data = None;
+        }
+    }
+    cells.sort_by_key(|cell| (cell.row, cell.column));
+    let left = cells.iter().map(|cell| cell.column).min().unwrap_or(0);
+    cells.iter_mut().for_each(|cell| cell.column -= left);
+    Ok(cells)
+}
+
+/// Turns dates and errors into text, so that neither passes for a number.
+fn spelt_out(data: Data) -> Data {
+    Data::String(match data {
+        Data::Error(error) => error.to_string(),
+        Data::DateTime(time) if time.is_duration() => format!("a duration of {} days", time.as_f64()),
+        Data::DateTime(time) => {
+            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+            let fraction = if milli == 0 { String::new() } else { format!(".{milli:03}") };
+            format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}{fraction}")
+        }
+        other => return other,
+    })
+}
+
+fn cell(row: &[Filled], column: usize) -> Cell<'_> {
+    let Ok(at) = row.binary_search_by_key(&column, |cell| cell.column as usize) else {
+        return Cell::Text("");
+    };
+    match &row[at].data {
+        None => Cell::Unusable(UNCALCULATED),
+        Some(Data::Float(number)) => Cell::Number(*number),
+        Some(Data::Int(number)) => Cell::Number(*number as f64),
+        Some(Data::Bool(truth)) => Cell::Number(f64::from(*truth)),
+        Some(Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text)) => {
+            Cell::Text(text.trim())
+        }
+        Some(Data::Empty | Data::DateTime(_) | Data::Error(_)) => Cell::Text(""),
     }
 }

@@ -18,6 +18,7 @@ use super::number;
 
 const BATCH_ROWS: usize = 4096;
 const BATCHES_AT_ONCE: usize = 16;
+const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 const ROW_GROUP: usize = 1 << 17;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,6 +143,11 @@ fn delimited(batch: &Batch, delimiter: u8, with_header: bool) -> io::Result<Vec<
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe.
 fn inert(text: &str) -> String {
-    let runs = text.starts_with(['=', '+', '-', '@']) && !number::is_number(text);
+    let runs = text.starts_with(FORMULA_STARTS) && !number::is_number(text);
     format!("{}{text}", if runs { "'" } else { "" })
+}
+
+/// The text as it was before [`inert`].
+pub(super) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(text)
 }

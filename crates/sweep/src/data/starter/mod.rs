@@ -1,5 +1,7 @@
 //! The sweep files that `physweep init` writes.
 
+mod copies;
+
 use std::path::Path;
 
 use physweep_compute::formula::quote;
@@ -15,50 +17,77 @@ const TRAIN_SIZES: [usize; 2] = [32, 128];
 /// Names of columns that count rows, and measure nothing.
 const COUNTERS: [&str; 5] = ["id", "index", "row", "#", "unnamed: 0"];
 
-/// For the table at `path`, which the sweep file calls `written`.
+/// For the table at `path`, which the sweep file calls `written`. It comes with a sentence on
+/// each column that it leaves out.
 pub fn for_table(
     path: &Path,
     written: &str,
     outputs: &[String],
     sheet: Option<String>,
-) -> Result<String, Error> {
+) -> Result<(String, Vec<String>), Error> {
     let refuse = |cause: String| Error::Input(format!("{}: {cause}", path.display()));
-    let table = file::preview(path, sheet.clone(), PREVIEWED).map_err(|error| {
+    let (columns, shared_names) = file::preview(path, sheet.clone(), PREVIEWED).map_err(|error| {
         let remedy = if error.fault == Fault::Sheet { ". Name one with --sheet" } else { "" };
         Error::Input(format!("{}{remedy}", error.in_file(path.display())))
     })?;
-    let is_measured =
-        |column: &&Labels| column.is_numeric() && !COUNTERS.contains(&&*column.name.to_lowercase());
-    let names = |columns: Vec<&Labels>| columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();
-    let (measured, others) = table.labels.iter().partition(is_measured);
-    let (mut inputs, others) = (names(measured), names(others));
+    let why_unfit = |column: &Labels| match column.flaw {
+        Some((_, flaw)) => Some(format!("it holds {flaw}")),
+        None if !column.is_numeric() => Some("it is not a column of numbers".into()),
+        None => COUNTERS.contains(&&*column.name.to_lowercase()).then(|| "it counts the rows".into()),
+    };
+    let (measured, others): (Vec<_>, Vec<_>) = columns.iter().partition(|column| why_unfit(column).is_none());
+    let mut left_out: Vec<(&str, String)> =
+        others.iter().filter_map(|column| Some((&*column.name, why_unfit(column)?))).collect();
+    left_out.extend(shared_names.iter().map(|name| (&**name, "another column has the same name".into())));
+    left_out.dedup();
+    let mut inputs: Vec<String> = measured.iter().map(|column| column.name.clone()).collect();
     if let Some(name) = outputs.iter().find(|name| !inputs.contains(name)) {
-        return Err(refuse(format!("it has no column of numbers called `{name}`{}", nearest(name, &inputs))));
+        let flaw = others.iter().find(|column| column.name == *name).and_then(|column| column.flaw);
+        let remark =
+            flaw.map_or_else(|| nearest(name, &inputs), |(_, flaw)| format!(": that one holds {flaw}"));
+        return Err(refuse(format!("it has no column of numbers called `{name}`{remark}")));
     }
     let outputs: Vec<String> =
         if outputs.is_empty() { inputs.last().cloned().into_iter().collect() } else { outputs.into() };
     inputs.retain(|name| !outputs.contains(name));
+    let (targets, candidates): (Vec<&Labels>, Vec<_>) =
+        measured.iter().partition(|column| outputs.contains(&column.name));
+    let copied = candidates.iter().filter_map(|column| {
+        let numbers = column.numbers();
+        let target = targets.iter().find(|target| copies::is_copy(&numbers, &target.numbers()))?;
+        Some((&*column.name, format!("it copies the output {}, perhaps in other units", text(&target.name))))
+    });
+    let copied: Vec<_> = copied.collect();
+    // If no input would be left, the table holds a linear law and no copy.
+    if copied.len() < inputs.len() {
+        inputs.retain(|name| copied.iter().all(|(copy, _)| copy != name));
+        left_out.extend(copied);
+    }
+    let notes: Vec<String> =
+        left_out.iter().map(|(name, why)| format!("Left out {}: {why}.", text(name))).collect();
     let Some(first_input) = inputs.first() else {
-        return Err(refuse(
-            "it needs a header, and under it columns of numbers for an input and an output".into(),
-        ));
+        let need =
+            "it needs a header, and under it columns of numbers for an input and an output.".to_owned();
+        return Err(refuse([&[need], &notes[..]].concat().join(" ")));
     };
 
-    let train_rows = (table.values.height() * 3 / 4).max(1);
+    let train_rows = (measured[0].numbers().len() * 3 / 4).max(1);
     let mut sizes = TRAIN_SIZES.map(|size| size.min(train_rows)).to_vec();
     sizes.dedup();
-    Ok(format!(
+    let sweep = format!(
         include_str!("table.toml.in"),
         path = text(written),
         sheet = sheet.map(|sheet| format!("sheet = {}\n", text(&sheet))).unwrap_or_default(),
         inputs = list(&inputs),
         outputs = list(&outputs),
-        group = text(others.first().map_or("batch", String::as_str)),
+        group = text(others.first().map_or("batch", |column| &column.name)),
         constraint = text(&format!("{} >= 0", quote(&outputs[0]))),
         formula = text(&format!("a * {}^b", quote(first_input))),
         priors = outputs.iter().map(|name| format!("{} = \"0\"\n", key(name))).collect::<String>(),
         sizes = sizes,
-    ))
+        left_out = notes.iter().map(|note| format!("# {note}\n")).collect::<String>(),
+    );
+    Ok((sweep, notes))
 }
 
 /// A TOML string on one line, so that it can stand in a comment too.
