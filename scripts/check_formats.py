@@ -39,6 +39,8 @@ def check_parquet(physweep: str, folder: Path, expected: str) -> None:
     subprocess.run([physweep, "init", "table.parquet"], cwd=folder, check=True, capture_output=True)
     TABLE.select("* REPLACE (nullif(speed_mm_s, 35.39) AS speed_mm_s)").write_parquet(str(folder / "gap.pq"))
     assert "row 2, column `speed_mm_s`: the cell is empty" in outcome(physweep, folder / "gap.pq")
+    TABLE.select("* REPLACE (md5(setup::TEXT)::UUID AS setup)").write_parquet(str(folder / "uuid.pq"))
+    assert (found := outcome(physweep, folder / "uuid.pq")) == expected, found
 
 
 def check_workbook(physweep: str, folder: Path, expected: str) -> None:
@@ -47,6 +49,7 @@ def check_workbook(physweep: str, folder: Path, expected: str) -> None:
     sheet = book.create_sheet("Drops")
     for row in [[], [], ["Settling speeds"], [], [name.upper() for name in TABLE.columns], *TABLE.fetchall()]:
         sheet.append([None, *row] if row else [])
+    sheet.cell(row=30_000, column=1_000, value="a stray note")
     book.save(path)
     assert (found := outcome(physweep, path)) == expected, found
 
@@ -55,6 +58,10 @@ def check_workbook(physweep: str, folder: Path, expected: str) -> None:
     assert "could be on any of the sheets" in outcome(physweep, path)
     assert outcome(physweep, path, 'sheet = "Drops"') == expected
     assert 'row 7, column `DIAMETER_MM`: "2024-05-01' in outcome(physweep, path, 'sheet = "Drops Copy"')
+
+    sheet["C7"] = "=1+1"
+    book.save(path)
+    assert "never calculated" in outcome(physweep, path, 'sheet = "Drops"\ndrop_bad_rows = true')
 
 
 def main(physweep: str, folder: Path) -> None:

@@ -104,9 +104,12 @@ impl Builder {
             }));
         }
         self.numbers.push(row.number as u32);
-        self.summary = SUMMARIES.into_iter().find(
-            |word| matches!(first, Cell::Text(text) if text.trim_end_matches(':').eq_ignore_ascii_case(word)),
-        );
+        self.summary = match first {
+            Cell::Text(text) if text.starts_with(char::is_alphabetic) => {
+                SUMMARIES.into_iter().find(|word| text.trim_end_matches(':').eq_ignore_ascii_case(word))
+            }
+            _ => None,
+        };
         self.summaries += usize::from(self.summary.is_some());
         Ok(())
     }

@@ -34,11 +34,14 @@ pub(super) struct Rank {
     fits: bool,
     /// How many such rows follow. It counts only where no wanted name shows the way.
     rows: usize,
+    /// Failing a header, it is worth knowing that the file has numbers without one.
+    has_numbers: bool,
     is_delimited: bool,
     /// Its distinct words, which must stand over numbers if it fits.
     names: usize,
     numbers_start: Reverse<usize>,
     is_not_units: bool,
+    /// Whether it is no comment, and the first of its width. Units and the like follow the names.
     opens_block: bool,
     line: usize,
 }
@@ -121,6 +124,7 @@ fn judge(
         found,
         fits,
         rows: if found == 0 && fits { rows.len().min(CONVINCING_ROWS) } else { 0 },
+        has_numbers: found == 0 && (!rows.is_empty() || line.is_data()),
         is_delimited: !is_spaced,
         names: if fits { named } else { words(false) },
         numbers_start: Reverse(if fits { rows[0].number } else { line.number }),

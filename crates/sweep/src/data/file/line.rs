@@ -35,7 +35,13 @@ impl Line {
             _ => Kind::Word,
         };
         let kinds: Vec<Kind> = cells.iter().map(kind).collect();
-        kinds.iter().any(|&kind| kind != Kind::Empty).then_some(Self { number, cells, kinds })
+        let mut line = Self { number, cells, kinds };
+        // Among other units, 1 is that of a pure number.
+        let is_one_or_text = |(cell, &kind): (&String, &Kind)| kind != Kind::Number || cell == "1";
+        if line.cells.iter().zip(&line.kinds).all(is_one_or_text) && line.has_known_units() {
+            line.kinds.iter_mut().filter(|kind| **kind == Kind::Number).for_each(|kind| *kind = Kind::Word);
+        }
+        (line.filled() > 0).then_some(line)
     }
 
     pub fn count(&self, kind: Kind) -> usize {
@@ -58,9 +64,10 @@ impl Line {
     /// Whether it has words over the `numeric` columns, and nothing that could be a measurement.
     pub fn could_be_units(&self, numeric: &[bool]) -> bool {
         let is_reading = |cell: &String| {
-            begins_as_number(cell) && !["1/", "10^"].iter().any(|unit| cell.starts_with(unit))
+            begins_as_number(cell) && cell != "1" && !["1/", "10^"].iter().any(|unit| cell.starts_with(unit))
         };
-        let is_unit = |at: usize| numeric[at] && self.has(at, Kind::Word) && self.cells[at] != "-";
+        let is_unit =
+            |at: usize| numeric[at] && self.has(at, Kind::Word) && !["-", "1"].contains(&&*self.cells[at]);
         (0..numeric.len()).any(is_unit) && !self.cells.iter().any(is_reading)
     }
 

@@ -110,8 +110,8 @@ fn each_record(
             dialect.delimiter(delimiter).has_headers(false).flexible(true).buffer_capacity(1 << 16);
             let mut reader = dialect.from_reader(contents);
             while reader.read_record(&mut record).map_err(FileError::unreadable)? {
-                let breaks = record.as_slice().bytes().filter(|&byte| byte == b'\n').count();
-                let is_closed = !record.as_slice().ends_with(ENDING);
+                let breaks = memchr::memchr_iter(b'\n', record.as_slice().as_bytes()).count();
+                let is_closed = breaks == 0 || !record.as_slice().ends_with(ENDING);
                 if !visit(
                     reader.position().line() as usize - breaks - usize::from(is_closed),
                     breaks,
