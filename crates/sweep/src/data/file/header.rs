@@ -25,7 +25,8 @@ impl Wanted {
     }
 }
 
-/// A name without the `#` with which numpy begins a header, or the apostrophe that guards it from a spreadsheet.
+/// A name without the `#` with which numpy begins a header, or the apostrophe that guards it from
+/// a spreadsheet.
 fn bare(name: &str) -> &str {
     write::unguarded(name.trim()).trim_start_matches('#').trim_start()
 }
@@ -129,7 +130,8 @@ impl Header {
                 refuse(
                     name,
                     format!(
-                        "it has no column `{name}`, and `{other}` may be another quantity; if not, spell them alike"
+                        "it has no column `{name}`, and `{other}` may be another quantity; \
+                         if not, spell them alike"
                     ),
                 )
             }

@@ -5,7 +5,8 @@ use super::{Request, number};
 /// Texts that stand in a row of data where a number is lacking. Their case matters: nA is a unit.
 const GAPS: [&str; 8] = ["NA", "N/A", "n/a", "n.a.", "null", "NULL", "None", "?"];
 /// They tell a row of units from the names above it. Other units are skipped all the same.
-const UNITS: &str = "- s ms us ns sec min h hr m mm cm um nm km in ft g kg mg lb N kN Pa kPa MPa GPa hPa bar mbar \
+const UNITS: &str = "\
+    - s ms us ns sec min h hr m mm cm um nm km in ft g kg mg lb N kN Pa kPa MPa GPa hPa bar mbar \
     psi K C degC deg rad V mV kV A mA uA W mW kW J kJ eV Hz kHz rpm ohm L mL ml mol ppm dB \
     seconds meters metres kilograms grams volts Volts amps Amps degrees";
 

@@ -104,7 +104,8 @@ fn usual_placeholder(column: &[f64]) -> Option<usize> {
     })
 }
 
-/// The first huge value, if all are of one size, and lie nine decades further from the other values than those span.
+/// The first huge value, if all are of one size, and lie nine decades further from the other
+/// values than those span.
 fn huge_placeholder(column: &[f64]) -> Option<usize> {
     let first = column.iter().position(|value| value.abs() >= HUGE)?;
     let size = column[first].abs();

@@ -141,7 +141,8 @@ pub fn read(path: &Path, request: &Request) -> Result<Table, FileError> {
     builder.finish(request)
 }
 
-/// A file's columns as text, down to row `rows`, and the names that are left out because several columns have them.
+/// A file's columns as text, down to row `rows`, and the names that are left out because
+/// several columns have them.
 pub fn preview(
     path: &Path,
     sheet: Option<String>,

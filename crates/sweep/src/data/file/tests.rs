@@ -70,6 +70,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("mass_kg,T\n1,2\n#N/A,3\n4,5", "line 3, column `mass_kg`"),
         ("mass_kg,T\n1,2\nmass_kg,T\n3,4\n5,6", "line 3, column `mass_kg`"),
         ("run no mass_kg T z\n1 2 3 4", "has a width of 4"),
+        ("\"Pipe\nmass_kg,T\n1,2", "It has a lone \""),
         ("mass_kg,t\n1,2", "`t` may be another quantity"),
         ("mass_kg,T,note\n1,2,\"\n3,4,\"\n5,6,a", "line 2 has a lone \""),
         ("mass_kg,note,T\n1,a,2\n1,\",2\n3,\",4\n", "line 3 has a lone \""),

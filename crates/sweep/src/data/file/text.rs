@@ -53,6 +53,8 @@ impl Text {
             header.doubt = Some(NOT_UTF8);
         } else if head.trim_ascii_start().starts_with(b"<") {
             header.doubt = Some(MARKUP);
+        } else if head.len() < SEARCHED_BYTES as usize && memchr::memchr_iter(b'"', &head).count() % 2 == 1 {
+            header.doubt = Some("It has a lone \", which may have taken the header into one cell");
         }
         let contents = Box::new(Cursor::new(head).chain(rest));
         Ok(Self { header, parting, doubt_quotes: !request.accepted_before, contents })
@@ -97,7 +99,7 @@ fn first_lines(head: &[u8], parting: Parting, depth: usize, request: &Request) -
     lines
 }
 
-/// Visits each record, with its first line's number and its count of line breaks, while `visit` gives true.
+/// Visits each record, with its first line's number and its count of line breaks, while `visit` agrees.
 fn each_record(
     contents: impl Read,
     parting: Parting,
