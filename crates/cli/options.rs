@@ -34,7 +34,9 @@ impl Sweeps {
                 Some(out) if self.files.len() == 1 => out.clone(),
                 out => out.as_deref().unwrap_or(Path::new("results")).join(&text.name),
             };
-            Ok((Sweep::new(text, registry)?, Folder::at(&folder)?))
+            let (sweep, folder) = (Sweep::new(text, registry)?, Folder::at(&folder)?);
+            folder.check_owner(&sweep, self.out.is_some() && self.files.len() == 1)?;
+            Ok((sweep, folder))
         };
         texts.into_iter().map(load).collect()
     }

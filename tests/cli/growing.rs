@@ -101,9 +101,10 @@ fn a_folder_outlives_its_sweep_file_and_data() {
     let desk = Desk::with("");
     desk.write(
         "study/a.toml",
-        "task = 'collision'\n[data]\ntrain = 'a.csv'\ntest = 'a.csv'\n[grid]\nmethod = 'linear'",
+        "task = 'collision'\n[data]\ntrain = 'a.csv'\ntest = 'b.csv'\n[grid]\nmethod = 'linear'",
     );
     desk.succeed("data collision --out study/a.csv");
+    desk.succeed("data collision --test --out study/b.csv");
     desk.succeed("run study/a.toml --no-report --out out");
     std::fs::remove_dir_all(desk.path("study")).unwrap();
     std::fs::rename(desk.path("out"), desk.path("moved")).unwrap();

@@ -5,6 +5,7 @@ mod commands;
 mod failures;
 mod growing;
 mod own_data;
+mod ownership;
 mod reference;
 mod same_bits;
 mod shards;

@@ -1,6 +1,6 @@
 //! For every method of the registry: the same bits however it is run, and nothing learnt from test rows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use physweep_compute::Registry;
 use physweep_records::Status;
@@ -8,6 +8,7 @@ use physweep_sweep::{Sweep, SweepText};
 
 use crate::support::{Desk, assert_has, run};
 
+const PINNED: &str = "tests/cli/model-hashes.txt";
 /// Each method gets those of these that it reads.
 const SMALL: &[&str] = &["hidden = 20", "epochs = 6", "steps = 12", "search_epochs = 3", "search_steps = 8"];
 
@@ -94,7 +95,7 @@ fn threads_and_vector_levels_change_no_byte() {
 /// Whoever changes a method's bits must raise its version, so that old results are never mixed in.
 #[test]
 fn each_method_version_keeps_its_model_hashes() {
-    let mut found = BTreeSet::new();
+    let mut found = BTreeMap::new();
     for (simulator, top) in studies(false) {
         let desk = every_method(simulator, &top);
         desk.sweep("out");
@@ -102,16 +103,24 @@ fn each_method_version_keeps_its_model_hashes() {
         for trial in results.plan.trials.iter().filter(|trial| trial.retrain == 0) {
             let (task, cell) = (&results.plan.task, &results.plan.cells[trial.cell as usize]);
             let hash = results.trials[&trial.id].model_hash.unwrap_or_default();
-            found.insert(format!("{}, version {}, on {task}: {hash}\n", cell.label, cell.method_version));
+            found.insert(
+                format!("{}, version {}, on {task}", cell.label, cell.method_version),
+                hash.to_string(),
+            );
         }
     }
-    let (found, pinned) = (String::from_iter(found), "tests/cli/model-hashes.txt");
+    let text = std::fs::read_to_string(PINNED).unwrap();
+    let pinned: BTreeMap<_, _> = text.lines().filter_map(|line| line.split_once(": ")).collect();
+    let changed: Vec<_> =
+        found.iter().filter(|(key, hash)| pinned.get(key.as_str()).is_some_and(|old| old != hash)).collect();
+    assert!(changed.is_empty(), "these hashes changed, so their methods' versions must rise: {changed:#?}");
+
+    let lines: String = found.iter().map(|(key, hash)| format!("{key}: {hash}\n")).collect();
     if std::env::var_os("UPDATE_HASHES").is_some() {
-        std::fs::write(pinned, &found).unwrap();
+        std::fs::write(PINNED, lines).unwrap();
+    } else {
+        assert!(found.keys().eq(pinned.keys()), "run with UPDATE_HASHES=1 to pin the new versions:\n{lines}");
     }
-    let stored = std::fs::read_to_string(pinned).unwrap();
-    let new: Vec<_> = found.lines().filter(|line| !stored.contains(line)).collect();
-    assert!(new.is_empty(), "raise these methods' versions, then run with UPDATE_HASHES=1: {new:#?}");
 }
 
 #[test]

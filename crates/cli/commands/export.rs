@@ -1,7 +1,7 @@
 //! `physweep export`: replay a trial, and keep its model.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 
 use physweep_compute::Registry;
 use physweep_sweep::data::file::{extension, write_rows};
@@ -43,6 +43,9 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     let test_rows =
         args.test_rows.as_deref().map(|path| check_vacant(path, |_| false).and(TableOut::new(Some(path))));
     let test_rows = test_rows.transpose()?;
+    if args.test_rows.as_deref().is_some_and(|path| resolved(path) == resolved(&args.out)) {
+        return Err(Error::Input(format!("--out and --test-rows both name {}", args.out.display())));
+    }
     let replay = match &args.label {
         Some(label) => Replay::labelled(&args.folder, label, registry)?,
         None => Replay::find(&args.folder, &args.trial.unwrap_or_default(), registry)?,
@@ -54,6 +57,7 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
         (replay.fit()?, replay.recipe().train_size)
     };
     let fitted: String = fit.fitted.iter().map(|estimate| format!("\n  {estimate}")).collect();
+    let remarks = [fit.warning.clone(), replay.outdated.clone()];
     let trained = Trained::new(&replay, fit, rows, registry);
     let bytes = if as_onnx {
         trained.to_onnx().map_err(|refusal| Error::Input(refusal.0))?
@@ -66,5 +70,18 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     }
     let (out, label, id) = (args.out.display(), &replay.cell().label, replay.trial.id);
     note(format!("Wrote {out}: {label} as in trial {id}, on {}{fitted}", counted(rows, "row")));
+    remarks.into_iter().flatten().for_each(note);
     Ok(())
+}
+
+/// One spelling for all paths to a file, which need not exist yet.
+fn resolved(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_default().components().fold(PathBuf::new(), |mut so_far, part| {
+        if part == Component::ParentDir {
+            so_far.pop();
+        } else {
+            so_far.push(part);
+        }
+        so_far.canonicalize().unwrap_or(so_far)
+    })
 }

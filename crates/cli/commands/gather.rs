@@ -28,9 +28,10 @@ pub struct Args {
 pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     let _turn = take_turn(&Folder::existing(&args.dir)?)?;
     // Opened again, since a run that this one waited for may have changed the sweep.
-    let mut folder = Folder::existing(&args.dir)?.with_snapshot(args.snapshot.as_deref())?;
-    let sweep = folder.same_sweep(registry)?;
-    folder.keep(&sweep)?;
+    let mut folder = Folder::existing(&args.dir)?;
+    let source = Folder::existing(&args.dir)?.with_snapshot(args.snapshot.as_deref())?;
+    let sweep = source.sweep(registry)?;
+    folder.adopt(&source, &sweep)?;
     write_what_there_is(sweep, &folder, args.tables)?.map_or(Ok(()), Err)
 }
 

@@ -23,8 +23,7 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     if !tables::has_tables(&args.dir) {
         let folder = Folder::existing(&args.dir)?;
         let _turn = take_turn(&folder)?;
-        let missing =
-            write_what_there_is(folder.same_sweep(registry)?, &folder, Tables { no_report: false })?;
+        let missing = write_what_there_is(folder.sweep(registry)?, &folder, Tables { no_report: false })?;
         missing.into_iter().for_each(note);
         return Ok(());
     }

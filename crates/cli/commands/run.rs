@@ -89,12 +89,22 @@ impl Args {
             return self.sweeps.load(registry);
         };
         let folder = Folder::existing(out)?.with_snapshot(Some(snapshot))?;
-        Ok(vec![(folder.same_sweep(registry)?, folder)])
+        let sweep = folder.sweep(registry)?;
+        if !sweep.jobs.iter().all(|job| sweep.is_current(job)) {
+            return Err(Error::Input(format!(
+                "{} was submitted by another version of physweep",
+                snapshot.display()
+            )));
+        }
+        Ok(vec![(sweep, folder)])
     }
 }
 
 fn announce(assignment: &Assignment, threads: usize) {
     let Assignment { sweep, ledger, jobs, .. } = assignment;
+    for (file, rows) in sweep.rows_read() {
+        note(format!("{}: read {} of {file}", sweep.plan.sweep, counted(rows, "row")));
+    }
     if ledger.damaged > 0 {
         note(format!(
             "{}: passing over {} in the journal",

@@ -26,11 +26,12 @@ pub struct Args {
 
 pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     let folder = Folder::existing(&args.dir)?;
-    let missing = Assignment::missing(folder.same_sweep(registry)?, folder.journal(), None)?;
+    let missing = Assignment::missing(folder.sweep(registry)?, folder.journal(), None)?;
     let Assignment { sweep, ledger, journal, jobs } = &missing;
     let [trials, searches] = [Phase::Train, Phase::Search].map(|phase| ledger.tally(sweep, phase));
     let (running, (left, _)) = (journal.writers()?, missing.estimate(1));
 
+    let outdated = ledger.outdated(sweep);
     if args.json {
         let failure =
             |(job, cause)| json!({ "job": sweep.describe(job), "id": job.id.to_string(), "message": cause });
@@ -41,6 +42,7 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
             "running": running,
             "trials": trials,
             "searches": searches,
+            "outdated_trials": outdated,
             "cpu_seconds_left": left,
             "damaged_records": ledger.damaged,
             "failures": ledger.failures(sweep).map(failure).collect::<Vec<_>>(),
@@ -59,6 +61,13 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
         let counts =
             format!("{} ok, {} diverged, {} failed, {} pending", it.ok, it.diverged, it.failed, it.pending);
         say(format!("  {name:9} {} of {} done: {counts}", it.done(), it.total))?;
+    }
+    if outdated > 0 {
+        say(format!(
+            "  {:9} {} of an earlier version, which `run` computes anew",
+            "outdated",
+            counted(outdated, "trial")
+        ))?;
     }
     if ledger.damaged > 0 {
         say(format!("  {:9} {}, passed over", "journal", counted(ledger.damaged, "damaged record")))?;

@@ -34,8 +34,18 @@ pub struct Args {
 
 pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     let folder = Folder::existing(&args.dir)?;
-    let mut again = Assignment::missing(folder.same_sweep(registry)?, folder.journal(), None)?;
+    let mut again = Assignment::missing(folder.sweep(registry)?, folder.journal(), None)?;
     again.jobs = work::sample(&again.sweep, &again.ledger, if args.all { usize::MAX } else { args.sample });
+    let outdated = again.ledger.outdated(&again.sweep);
+    if outdated > 0 {
+        say(format!(
+            "{} of an earlier version cannot be replayed; `run` computes those anew",
+            counted(outdated, "trial")
+        ))?;
+    }
+    if again.jobs.is_empty() && outdated > 0 {
+        return say("no trial was left to verify");
+    }
     if again.jobs.is_empty() {
         return Err(Error::Input(format!("{} has no finished trial to verify", args.dir.display())));
     }

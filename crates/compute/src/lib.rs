@@ -3,6 +3,8 @@
 //! A result depends on its settings and its data alone: sums have a fixed order, and `exp`, `ln`
 //! and `sin` come from `libm`.
 
+pub mod copies;
+mod format_1;
 pub mod formula;
 pub mod kernel;
 mod least_squares;
@@ -15,6 +17,7 @@ mod registry;
 pub mod rows;
 pub mod seed;
 pub mod setting;
+pub mod split;
 pub mod task;
 #[cfg(test)]
 mod testing;

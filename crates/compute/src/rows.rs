@@ -1,6 +1,10 @@
 //! Data in double precision, a row a sample.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
+
+use crate::copies::{Repeats, originals};
 
 /// A row-major matrix.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,6 +60,12 @@ impl Matrix {
         self.rows().map(move |row| row[column])
     }
 
+    /// These columns, followed by those of `other`.
+    pub fn beside(&self, other: &Self) -> Self {
+        let rows = self.rows().zip(other.rows()).flat_map(|(left, right)| left.iter().chain(right));
+        Self::new(self.height, self.width + other.width, rows.copied().collect())
+    }
+
     /// A copy of consecutive rows.
     pub fn slice(&self, rows: std::ops::Range<usize>) -> Self {
         Self::new(
@@ -92,9 +102,16 @@ pub struct Rows {
     pub y: Matrix,
     /// Rows with the same number are never split apart. `None`: every row stands alone.
     pub groups: Option<Vec<u32>>,
+    /// Where equal rows are copies, `groups` already joins them.
+    pub repeats: Repeats,
 }
 
 impl Rows {
+    /// Rows that each stand alone.
+    pub fn new(inputs: Inputs, y: Matrix) -> Self {
+        Self { inputs, y, groups: None, repeats: Repeats::Independent }
+    }
+
     pub fn len(&self) -> usize {
         self.y.height()
     }
@@ -112,7 +129,19 @@ impl Rows {
 
     pub fn select(&self, rows: &[usize]) -> Self {
         let groups = self.groups.as_ref().map(|groups| rows.iter().map(|&row| groups[row]).collect());
-        Self { inputs: self.inputs.select(rows), y: self.y.select(rows), groups }
+        Self { inputs: self.inputs.select(rows), y: self.y.select(rows), groups, ..*self }
+    }
+
+    /// Each measurement once.
+    pub fn without_copies(&self) -> Cow<'_, Self> {
+        if self.repeats == Repeats::Independent || self.groups.is_none() {
+            return Cow::Borrowed(self);
+        }
+        let values = self.inputs.x.beside(&self.y);
+        let originals = originals(&values.rows().collect::<Vec<_>>());
+        Cow::Owned(
+            self.select(&(0..self.len()).filter(|&row| originals[row] == row as u32).collect::<Vec<_>>()),
+        )
     }
 
     /// These rows and then `others`, with which they share no group.
@@ -120,12 +149,14 @@ impl Rows {
         let stack = |a: Matrix, b: &Matrix| {
             Matrix::new(a.height + b.height, a.width, [a.values(), b.values()].concat())
         };
-        let groups = self.groups.zip(others.groups.as_ref()).map(|(own, further)| {
+        let labels = |rows: &Self| rows.groups.clone().unwrap_or_else(|| (0..rows.len() as u32).collect());
+        let groups = (self.groups.is_some() || others.groups.is_some()).then(|| {
+            let own = labels(&self);
             let unused = own.iter().max().map_or(0, |last| last + 1);
-            own.into_iter().chain(further.iter().map(|group| group + unused)).collect()
+            own.into_iter().chain(labels(others).into_iter().map(|group| group + unused)).collect()
         });
         let (x, prior) =
             (stack(self.inputs.x, &others.inputs.x), stack(self.inputs.prior, &others.inputs.prior));
-        Self { inputs: Inputs { x, prior }, y: stack(self.y, &others.y), groups }
+        Self { inputs: Inputs { x, prior }, y: stack(self.y, &others.y), groups, repeats: self.repeats }
     }
 }

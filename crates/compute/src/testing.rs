@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::method::Job;
+use crate::method::{Job, Model, Saved};
 use crate::rows::{Matrix, Rows};
 use crate::setting::{Settings, Values};
 use crate::task::{Part, Task, simulate};
@@ -46,7 +46,7 @@ pub fn released(name: &str, part: &str) -> Released {
     let [x, y] = [&task.schema().columns, &task.schema().outputs].map(|columns| {
         Matrix::from_fn(records.len(), columns.len(), |row, at| records[row][&columns[at].name])
     });
-    Released { rows: Rows { inputs: task.inputs(x), y, groups: None }, records }
+    Released { rows: Rows::new(task.inputs(x), y), records }
 }
 
 /// Property tests that try the same cases on every run.
@@ -63,4 +63,10 @@ pub fn values(text: &str) -> Values {
         (setting.name, setting.check(&text.parse().map_or(Value::Text(text.into()), Value::Real)).unwrap())
     };
     text.split_whitespace().map(|pair| value(pair.split_once('=').unwrap())).collect()
+}
+
+/// A model as it is after it has been saved and read again.
+pub fn reloaded(method: &str, model: &dyn Model) -> Box<dyn Model> {
+    let method = Registry::default().method(method).unwrap();
+    (method.load)(Saved { bytes: &model.save(), version: method.version, format: 2 }).unwrap()
 }

@@ -15,7 +15,7 @@ pub fn gather(sweep: &Sweep, ledger: Ledger) -> Results {
             continue;
         };
         let recipe = &sweep.recipes[trial.cell as usize];
-        if ledger.trials[&trial.id].status == Status::Ok {
+        if ledger.trials[&trial.id].status == Status::Ok && recipe.has_same_rows {
             samples.extend(samples_of(recipe, trial, exhibit));
         }
         if let Some((plane, _)) = recipe.source.plane().filter(|_| !exhibit.frames.is_empty()) {

@@ -1,12 +1,11 @@
 //! Trains a finished trial's model again, and checks that it is the same to the bit.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use physweep_compute::Registry;
 use physweep_compute::method::{Fit, Unobserved};
 use physweep_compute::rows::Rows;
-use physweep_records::{Cell, Phase, PlannedTrial, Status, TrialResult};
+use physweep_records::{Cell, PlannedTrial, Status, TrialResult};
 
 use crate::identity::hash;
 use crate::journal::Ledger;
@@ -15,47 +14,45 @@ use crate::{Error, Folder, Sweep};
 
 /// A trial of a results folder that ended well.
 pub struct Replay {
+    /// As this program plans it.
     pub sweep: Sweep,
     pub trial: PlannedTrial,
     pub result: TrialResult,
     /// What its search found.
     pub architecture: Option<String>,
+    /// Why the stored result is not that of the model which this program fits.
+    pub outdated: Option<String>,
 }
 
 impl Replay {
-    /// Finds a trial by its ID, or by a beginning that no other has. It computes nothing yet.
-    pub fn find(folder: &Path, id: &str, registry: &Registry) -> Result<Self, Error> {
-        let folder = Folder::existing(folder)?;
-        let sweep = folder.sweep(registry)?;
-        let prefix = id.trim().to_lowercase();
-        let trials = sweep.jobs.iter().filter(|job| job.phase == Phase::Train);
-        let found: Vec<_> = trials.filter(|job| job.id.to_string().starts_with(&prefix)).collect();
-        let place = folder.path().display();
-        let trial = match found[..] {
-            [job] => *sweep.trial_of(job).0,
-            [] => {
-                folder.check_replayable(&sweep)?;
-                return Err(Error::Input(format!("no trial_id in {place} begins with `{id}`")));
-            }
-            _ => {
-                return Err(Error::Input(format!(
-                    "{} trials in {place} begin with `{id}`; give more of the ID",
-                    found.len()
-                )));
-            }
-        };
-        Self::of(&folder, sweep, trial)
-    }
-
-    pub(crate) fn of(folder: &Folder, sweep: Sweep, trial: PlannedTrial) -> Result<Self, Error> {
-        let mut ledger = Ledger::read(&folder.journal(), &sweep)?;
+    /// `at` is a position among the trials of `stored`, the folder's own sweep. It computes nothing yet.
+    pub(crate) fn of(folder: &Folder, stored: Sweep, at: usize, registry: &Registry) -> Result<Self, Error> {
+        let trial = stored.plan.trials[at];
+        let mut ledger = Ledger::read(&folder.journal(), &stored)?;
         let result = *ledger.trials.remove(&trial.id).unwrap_or_default();
-        if result.status != Status::Ok {
+        let (recipe, version) =
+            (&stored.recipes[trial.cell as usize], stored.plan.cells[trial.cell as usize].method_version);
+        let is_same_method = recipe.is_current();
+
+        // Rows that today's rules refuse are taken as they were then, so that the folder stays whole.
+        let today =
+            folder.replanned(registry).ok().filter(|it| it.plan.trials.len() == stored.plan.trials.len());
+        let is_same =
+            is_same_method && today.as_ref().is_none_or(|today| today.plan.trials[at].id == trial.id);
+        if result.status != Status::Ok && (is_same || result.status != Status::Diverged) {
             let status = result.status.name();
             return Err(Error::Input(format!("trial {} has no model: its status is {status}", trial.id)));
         }
-        let found = trial.search.and_then(|id| ledger.searches.remove(&id)?.outcome);
-        Ok(Self { sweep, trial, result, architecture: found.map(|outcome| outcome.architecture) })
+        let outdated = (!is_same).then(|| match recipe.method {
+            method if version < recipe.version => format!(
+                "The stored test error is that of an earlier version of `{}` ({version}, and this model has {})",
+                method.name, recipe.version
+            ),
+            _ => "The stored test error is that of an earlier version, which split the rows differently".into(),
+        });
+        let found = trial.search.filter(|_| is_same).and_then(|id| ledger.searches.remove(&id)?.outcome);
+        let architecture = found.map(|outcome| outcome.architecture);
+        Ok(Self { sweep: today.unwrap_or(stored), trial, result, architecture, outdated })
     }
 
     /// Its labels and settings.
@@ -76,11 +73,11 @@ impl Replay {
         self.recipe().source.test(self.trial.seed, self.recipe().test_size)
     }
 
-    /// The trial's own model. Refuses one that does not have the stored hash.
+    /// The trial's own model. Refuses one that should have the stored hash, and does not.
     pub fn fit(&self) -> Result<Fit, Error> {
         let fit = self.fit_with(&self.train_rows(), self.architecture.clone())?;
-        let (replayed, stored) = (hash(&fit.model.save()), self.result.model_hash.unwrap_or_default());
-        if replayed != stored {
+        let (replayed, stored) = (hash(&fit.model.fingerprint()), self.result.model_hash.unwrap_or_default());
+        if replayed != stored && self.outdated.is_none() {
             let id = self.trial.id;
             return Err(Error::Failed(format!(
                 "replaying trial {id} gave the model {replayed}, not the stored {stored}"

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use physweep::compute::method::Method;
 use physweep::compute::rows::Matrix;
+use physweep::compute::task::TaskKind;
 use physweep::compute::{Column, Registry};
 use physweep_sweep::Replay;
 use physweep_sweep::data::file::{self, Request, Wanted};
+use physweep_sweep::model::Trained;
 
 use super::{EXAMPLE, problem};
 use crate::support::{Desk, run};
@@ -131,13 +133,35 @@ fn nothing_is_lost_and_no_damaged_model_is_used() {
 
     desk.refuse_for("predict a.csv m", "not a model file");
     let model = desk.bytes("m");
-    let format = model.windows(10).position(|bytes| bytes == b"format = 1").unwrap() + 9;
+    let format = model.windows(10).position(|bytes| bytes == b"format = 2").unwrap() + 9;
     for (at, cause) in [(format, "a newer physweep"), (model.len() - 36, "changed after it was written")] {
         let mut changed = model.clone();
-        changed[at] ^= 2;
+        changed[at] ^= 1;
         desk.write("changed", changed);
         desk.refuse_for("predict changed a.csv", cause);
     }
     desk.write("short", &model[..model.len() / 2]);
     desk.refuse_for("predict short a.csv", "cut short");
+}
+
+#[test]
+fn one_path_cannot_take_both_the_model_and_its_test_rows() {
+    let desk = with_results("method = 'prior'");
+    desk.refuse_for(
+        "export results --label prior --out new/m.csv --test-rows ./results/../new/m.csv",
+        "both name",
+    );
+    assert!(!desk.path("new").exists());
+}
+
+#[test]
+fn a_model_of_an_earlier_task_version_is_refused() {
+    let desk = Desk::with("task = 'collision'\n[grid]\nmethod = 'prior'");
+    desk.sweep("results");
+    desk.succeed("export results --label prior --out m");
+    let mut registry = Registry::default();
+    let revised = TaskKind { version: 2, ..*registry.task("collision").unwrap() };
+    registry.tasks = vec![Box::leak(revised.into())];
+    let refusal = Trained::read(&desk.path("m"), &registry).err().unwrap().to_string();
+    assert!(refusal.contains("version 1 of the task `collision`"), "{refusal}");
 }

@@ -58,6 +58,18 @@ impl Program {
         Self::new(&graph, &[&results])
     }
 
+    /// Adds the first stage to `graph`, with these terms for its variables, and gives its results.
+    pub fn build(&self, graph: &mut Graph, variables: &[Term]) -> Vec<Term> {
+        let mut terms: Vec<Term> = Vec::new();
+        for &node in self.first_stage() {
+            terms.push(match node {
+                Node::Variable(variable) => variables[variable],
+                _ => graph.add(node.with_arguments(|argument| terms[argument])),
+            });
+        }
+        self.results(0).iter().map(|&result| terms[result]).collect()
+    }
+
     /// Evaluation needs a column of memory for each.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes

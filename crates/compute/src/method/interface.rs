@@ -1,9 +1,8 @@
 //! What a method must provide, and what it is given.
 
 use physweep_records::{Edge, Estimate, SearchOutcome};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
+use super::Saved;
 use crate::Refusal;
 use crate::net::Network;
 use crate::rows::{Inputs, Matrix, Rows};
@@ -24,11 +23,11 @@ pub struct Method {
     /// A job that runs first, and whose architecture the learner then trains.
     pub search: Option<Configure<dyn Search>>,
     pub learner: Configure<dyn Learner>,
-    /// Reads what [`Model::save`] wrote.
+    /// Reads what [`Model::save`] wrote, in this version of the method or any earlier one.
     pub load: Load,
 }
 
-type Load = fn(&[u8]) -> Result<Box<dyn Model>, Refusal>;
+type Load = fn(Saved) -> Result<Box<dyn Model>, Refusal>;
 
 /// What a search or a learner works from. Test rows are not among it.
 #[derive(Clone, Copy)]
@@ -63,6 +62,11 @@ pub trait Search: Send + Sync {
 pub trait Learner: Send + Sync {
     /// Refuses a number of training rows that the learner cannot work with.
     fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal>;
+
+    /// An earlier version of the method whose results these settings still give, to the bit.
+    fn unchanged_since(&self) -> Option<u32> {
+        None
+    }
 
     /// Whether it has a learning curve. If not, `curve_points` is no part of its identity.
     fn has_curve(&self) -> bool {
@@ -118,8 +122,13 @@ pub trait Model: Send + Sync {
         None
     }
 
-    /// The same bytes on every machine. Their hash is the trial's `model_hash`.
+    /// What a model file holds of it.
     fn save(&self) -> Vec<u8>;
+
+    /// The same bytes on every machine. Their hash is the trial's `model_hash`.
+    fn fingerprint(&self) -> Vec<u8> {
+        self.save()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -138,17 +147,4 @@ pub struct Unobserved;
 
 impl Observer for Unobserved {
     fn observe(&mut self, _: Progress, _: &dyn Model) {}
-}
-
-/// [`Model::save`] for a model that is plain data.
-pub fn encode(model: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(model).expect("plain data always serialises")
-}
-
-/// [`Method::load`] for a model that was saved with [`encode`].
-pub fn decode<M: Model + DeserializeOwned + 'static>(bytes: &[u8]) -> Result<Box<dyn Model>, Refusal> {
-    match postcard::from_bytes::<M>(bytes) {
-        Ok(model) => Ok(Box::new(model)),
-        Err(error) => Err(Refusal(format!("the model cannot be read: {error}"))),
-    }
 }

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode};
+use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode, fingerprint};
 use crate::Refusal;
 use crate::linalg::{Cholesky, Panel, add_scaled, dot};
-use crate::preprocess::{Affine, folds, with_prior};
+use crate::preprocess::{Affine, with_prior};
 use crate::rows::{Inputs, Matrix};
+use crate::split::folds;
 use crate::task::Task;
 
 pub static METHOD: Method = Method {
@@ -152,5 +153,9 @@ impl Model for Linear {
 
     fn save(&self) -> Vec<u8> {
         encode(self)
+    }
+
+    fn fingerprint(&self) -> Vec<u8> {
+        fingerprint(self)
     }
 }

@@ -6,10 +6,12 @@ mod interface;
 mod linear;
 pub(crate) mod neural;
 mod prior;
+mod saved;
 
 pub use interface::{
-    Configure, Cost, Fit, Job, Learner, Method, Model, Observer, Progress, Search, Unobserved, decode, encode,
+    Configure, Cost, Fit, Job, Learner, Method, Model, Observer, Progress, Search, Unobserved,
 };
+pub use saved::{Saved, decode, encode, fingerprint};
 
 pub(crate) const BUILT_IN: &[&Method] = &[
     &prior::METHOD,

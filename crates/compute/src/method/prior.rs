@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode};
+use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode, fingerprint};
 use crate::Refusal;
 use crate::rows::{Inputs, Matrix};
 use crate::task::Task;
@@ -41,5 +41,9 @@ impl Model for Prior {
 
     fn save(&self) -> Vec<u8> {
         encode(self)
+    }
+
+    fn fingerprint(&self) -> Vec<u8> {
+        fingerprint(self)
     }
 }

@@ -1,6 +1,8 @@
 //! Rows as a network takes them: encoded once, then gathered a minibatch at a time.
 
 use super::Network;
+use super::double::{self, ExactRows};
+use crate::formula::Program;
 use crate::kernel::Block;
 use crate::kernel::transpose::Samples;
 use crate::rows::{Inputs, Matrix};
@@ -14,6 +16,10 @@ pub struct Batch {
     pub target: Feed,
     /// What leads back to physical units, if the graph has others.
     pub physical: Option<Physical>,
+    /// The physics operation and the penalty where they run in double precision, and their rows.
+    pub physics: Option<Program>,
+    pub penalty: Option<Program>,
+    pub exact: Option<ExactRows>,
 }
 
 pub struct Physical {
@@ -21,6 +27,7 @@ pub struct Physical {
     pub spread: Vec<f32>,
     /// What an output of zero predicts.
     pub origin: Feed,
+    pub prior: Feed,
     pub truth: Feed,
     pub operands_of_prior: Feed,
     pub operand_floors: Feed,
@@ -69,6 +76,10 @@ impl Batch {
         let (physics, penalised) =
             (network.graph.has_physics(), targets.is_some_and(|targets| targets.penalised));
         let units = network.units.as_ref();
+        let exact_physics =
+            units.filter(|units| physics && units.double).and_then(|units| double::physics(task, units));
+        let exact_penalty = units.filter(|_| penalised).and_then(|units| double::penalty(task, units));
+        let (physics, penalised) = (physics && exact_physics.is_none(), penalised && exact_penalty.is_none());
         let target = |row: usize, output: usize| match units {
             None => y(row, output),
             Some(units) => {
@@ -83,9 +94,8 @@ impl Batch {
             Physical {
                 scale: units.scale.iter().map(|&scale| scale as f32).collect(),
                 spread: units.operands.iter().map(|operand| operand.spread as f32).collect(),
-                origin: feed(physics || penalised, outputs, &|row, at| {
-                    units.origin(inputs.prior.row(row), at)
-                }),
+                prior: feed(physics, outputs, &|row, at| inputs.prior.row(row)[at]),
+                origin: feed(penalised, outputs, &|row, at| units.origin(inputs.prior.row(row), at)),
                 truth: feed(penalised, outputs, &y),
                 operands_of_prior: feed(physics, operands.width(), &|row, at| operands.row(row)[at]),
                 operand_floors: feed(physics, operands.width(), &|row, at| {
@@ -104,6 +114,9 @@ impl Batch {
             x: feed(physics || penalised, inputs.x.width(), &|row, column| inputs.x.row(row)[column]),
             target: feed(targets.is_some(), outputs, &target),
             physical,
+            exact: (exact_physics.is_some() || exact_penalty.is_some()).then(|| ExactRows::new(inputs)),
+            physics: exact_physics,
+            penalty: exact_penalty,
         }
     }
 
@@ -112,10 +125,12 @@ impl Batch {
         for (samples, state) in self.inputs.iter().zip(states) {
             samples.gather(rows, state);
         }
+        self.exact.iter_mut().for_each(|exact| exact.load(rows));
         self.x.load(rows);
         self.target.load(rows);
         if let Some(physical) = &mut self.physical {
             physical.origin.load(rows);
+            physical.prior.load(rows);
             physical.truth.load(rows);
             physical.operands_of_prior.load(rows);
             physical.operand_floors.load(rows);

@@ -1,6 +1,7 @@
 //! One edge's part in the forward and the backward pass.
 
 use super::batch::Batch;
+use super::double::{BACKWARD, FORWARD, store};
 use super::{Edge, Graph, Operation};
 use crate::kernel::norm::Norm;
 use crate::kernel::{Block, dense, slices};
@@ -29,6 +30,8 @@ pub struct EdgeWork {
     physics_scratch: Block,
     /// The gradient that the physics operation is handed, in physical units.
     unscaled: Block,
+    /// For a physics operation in double precision.
+    memory: Vec<f64>,
 }
 
 impl EdgeWork {
@@ -43,6 +46,7 @@ impl EdgeWork {
         };
         Self {
             gate: Gate::Open,
+            memory: Vec::new(),
             direct: false,
             norm: norm_scale.filter(|_| normed).map(|scale| Norm::new(units, room, scale)),
             layer: Block::new(units, room),
@@ -90,6 +94,9 @@ impl EdgeWork {
             Operation::Activated(_, activation) => {
                 activation.apply(self.layer.values_mut(), self.after.values_mut())
             }
+            Operation::Physics(_) if let (Some(program), Some(rows)) = (&batch.physics, &batch.exact) => {
+                store(rows.run(program, FORWARD, &[&self.layer], &mut self.memory), &mut self.after);
+            }
             Operation::Physics(_) => {
                 if let Some(physical) = &batch.physical {
                     self.layer.scale_columns(physical.spread.iter().copied());
@@ -103,7 +110,7 @@ impl EdgeWork {
                     physics.expect("a physics edge is only built for a task that has the operation");
                 physics.forward(&self.layer, &batch.x.block, &mut self.physics_scratch, &mut self.after);
                 if let Some(physical) = &batch.physical {
-                    slices::advance(self.after.values_mut(), 1.0, -1.0, physical.origin.block.values());
+                    slices::advance(self.after.values_mut(), 1.0, -1.0, physical.prior.block.values());
                     self.after.scale_columns(physical.scale.iter().map(|scale| scale.recip()));
                 }
             }
@@ -123,6 +130,12 @@ impl EdgeWork {
             Operation::Activated(_, activation) => {
                 activation.back(self.layer.values_mut(), own_part);
                 std::mem::swap(&mut self.layer, &mut self.delta);
+            }
+            Operation::Physics(_) if let (Some(program), Some(rows)) = (&batch.physics, &batch.exact) => {
+                store(
+                    rows.run(program, BACKWARD, &[&self.layer, of_target], &mut self.memory),
+                    &mut self.delta,
+                );
             }
             Operation::Physics(_) => {
                 let physics =

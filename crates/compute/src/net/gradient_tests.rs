@@ -139,13 +139,17 @@ fn both_penalties() {
 
 #[test]
 fn physics_and_penalties_behind_scaled_units() {
+    [false, true].into_iter().for_each(behind_scaled_units);
+}
+
+fn behind_scaled_units(double: bool) {
     for_both_tasks(|mut case| {
         let scale = (0..case.rows.y.width()).map(|output| 3.0 + output as f64 / 2.0).collect::<Vec<_>>();
         let centre = vec![0.0; scale.len()];
         // The first operand is at its floor on some rows.
         let operands = [(0.5, Some(0.0)), (2.0, None), (0.3, Some(0.9)), (0.4, None)];
         let operands = operands.map(|(spread, fall)| Operand { spread, fall }).into();
-        case.network.units = Some(Units { from_prior: true, centre, scale, operands });
+        case.network.units = Some(Units { from_prior: true, centre, scale, operands, double });
         Case { objective: Objective::Squared { penalty_weight: 1.0 }, ..case }.check();
     });
 }

@@ -1,6 +1,7 @@
 //! What training minimises, with its gradient.
 
 use super::batch::Batch;
+use super::double::FORWARD;
 use crate::kernel::{Block, slices};
 use crate::task::{Penalty, Task};
 
@@ -22,6 +23,8 @@ struct Penalised<'a> {
     penalty: &'a dyn Penalty,
     weight: f32,
     scratch: Block,
+    /// For a penalty in double precision.
+    memory: Vec<f64>,
     /// The prediction and its gradient in physical units, if the graph has others.
     predicted: Block,
     gradient: Block,
@@ -36,6 +39,7 @@ impl<'a> Loss<'a> {
                     penalty,
                     weight: penalty_weight as f32,
                     scratch: Block::new(penalty.scratch(), room),
+                    memory: Vec::new(),
                     predicted: outputs(),
                     gradient: outputs(),
                 })
@@ -64,6 +68,15 @@ impl Penalised<'_> {
     fn add(&mut self, output: &Block, batch: &Batch, gradient: &mut Block) -> f32 {
         let (x, rows) = (&batch.x.block, batch.rows());
         let weight = self.weight / rows as f32;
+        if let (Some(program), Some(exact)) = (&batch.penalty, &batch.exact) {
+            let blocks = [output];
+            let mut results = exact.run(program, FORWARD, &blocks, &mut self.memory);
+            let total: f64 = results.next().into_iter().flatten().sum();
+            for (sums, slopes) in gradient.columns_mut().zip(results) {
+                sums.iter_mut().zip(slopes).for_each(|(sum, &slope)| *sum += weight * slope as f32);
+            }
+            return weight * total as f32;
+        }
         self.scratch.set_rows(rows);
         let Some(physical) = &batch.physical else {
             return weight

@@ -4,6 +4,7 @@
 pub(crate) mod architecture;
 mod batch;
 pub(crate) mod build;
+mod double;
 mod edge_work;
 #[cfg(test)]
 mod golden_tests;
@@ -14,6 +15,7 @@ mod loss;
 mod network;
 mod optimiser;
 mod pass;
+mod probe;
 pub(crate) mod scaled;
 pub(crate) mod schedule;
 pub(crate) mod search;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Graph;
 use super::batch::Batch;
 use super::pass::Pass;
-use crate::method::{Model, encode};
+use crate::method::{Model, encode, fingerprint};
 use crate::preprocess::{Affine, visible, with_prior};
 use crate::rows::{Inputs, Matrix};
 use crate::task::Task;
@@ -54,6 +54,9 @@ pub struct Units {
     pub scale: Vec<f64>,
     /// Those of the physics operation; empty where no edge has it.
     pub operands: Vec<Operand>,
+    /// Whether the physics operation runs in double precision.
+    #[serde(default, deserialize_with = "crate::format_1::absent")]
+    pub double: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -144,5 +147,9 @@ impl Model for Network {
 
     fn save(&self) -> Vec<u8> {
         encode(self)
+    }
+
+    fn fingerprint(&self) -> Vec<u8> {
+        fingerprint(self)
     }
 }

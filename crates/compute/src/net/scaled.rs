@@ -4,17 +4,17 @@
 use super::architecture::{Architecture, Link, Op, State};
 use super::batch::operands_of_prior;
 use super::build::Build;
+use super::probe::probe_physics;
 use super::{Input, Network, Operand, Source, Units};
-use crate::kernel::transpose::Samples;
-use crate::kernel::{Block, Weights};
+use crate::kernel::Weights;
+use crate::linalg::{mean, mean_square};
 use crate::method::Job;
 use crate::preprocess::Affine;
-use crate::rows::{Matrix, Rows};
+use crate::rows::Rows;
 use crate::seed::Stream;
-use crate::task::Physics;
 
-/// The most rows on which the physics operation's slopes are measured.
-const PROBE_ROWS: usize = 64;
+/// The prior's mean error is taken out as an offset once it is this many standard deviations.
+const OFFSET: f64 = 4.0;
 
 pub const PRIOR_SKIP: Link = Link::new(State::Output, Op::Skip, State::Prior);
 
@@ -59,8 +59,9 @@ impl Build {
         if let Some(physics) = job.task.physics().filter(|_| learnt.has(Op::Physics)) {
             let of_prior = operands_of_prior(physics, &job.train.inputs.x);
             let fall = |at| of_prior.column(at).all(|value| value > 0.0).then_some(scaling.operand_fall);
-            let spreads = spreads(physics, &of_prior, job.train, &units.scale).into_iter().enumerate();
-            units.operands = spreads.map(|(at, spread)| Operand { spread, fall: fall(at) }).collect();
+            let operand = |at| Operand { spread: 1.0, fall: fall(at) };
+            units.operands = (0..physics.operands()).map(operand).collect();
+            probe_physics(job.task, physics, job.train, &mut units);
         }
         Network { units: Some(units), ..network }
     }
@@ -68,55 +69,18 @@ impl Build {
 
 /// Units in which each target has a root mean square of one.
 fn units(rows: &Rows, from_prior: bool) -> Units {
-    let (count, outputs) = (rows.len() as f64, 0..rows.y.width());
-    let mean = |output| if from_prior { 0.0 } else { rows.y.column(output).sum::<f64>() / count };
-    let mut units = Units {
-        from_prior,
-        centre: outputs.clone().map(mean).collect(),
-        scale: Vec::new(),
-        operands: Vec::new(),
+    let targets = if from_prior { rows.errors() } else { rows.y.clone() };
+    let centre_and_scale = |output| {
+        let values: Vec<f64> = targets.column(output).collect();
+        let spread_about =
+            |centre| mean_square(&values.iter().map(|value| value - centre).collect::<Vec<_>>()).sqrt();
+        let middle = mean(&values);
+        // A modest bias is left to the network, whose weight decay then draws it toward the prior.
+        let centre = if from_prior && middle.abs() <= OFFSET * spread_about(middle) { 0.0 } else { middle };
+        // Anything finer is rounding error, and a constant target must not divide by zero.
+        let finest = 1e-14 * rows.y.column(output).fold(1e-130, |most, y| y.abs().max(most));
+        (centre, spread_about(centre).max(finest))
     };
-    let scale = |output| {
-        let misses = rows
-            .y
-            .column(output)
-            .zip(rows.inputs.prior.rows())
-            .map(|(y, prior)| y - units.origin(prior, output));
-        let size = rows.y.column(output).fold(0.0, |most, y| y.abs().max(most));
-        // Single precision resolves nothing finer, and a constant target must not divide by zero.
-        (misses.map(|miss| miss * miss).sum::<f64>() / count).sqrt().max(1e-6 * size).max(1e-30)
-    };
-    units.scale = outputs.map(scale).collect();
-    units
-}
-
-/// For each operand, the change that moves the scaled outputs by about one.
-fn spreads(physics: &dyn Physics, of_prior: &Matrix, rows: &Rows, scale: &[f64]) -> Vec<f64> {
-    let count = rows.len().min(PROBE_ROWS);
-    let (operands, x) = (block(of_prior, count), block(&rows.inputs.x, count));
-    let [mut scratch, mut outputs, mut slopes] =
-        [physics.scratch(), scale.len(), physics.operands()].map(|width| Block::new(width, count));
-    let mut squares = vec![0.0; physics.operands()];
-    for (output, scale) in scale.iter().enumerate() {
-        physics.forward(&operands, &x, &mut scratch, &mut outputs);
-        outputs.clear(count);
-        outputs.column_mut(output)[..count].fill(1.0);
-        physics.backward(&operands, &x, &mut scratch, &outputs, &mut slopes);
-        for (sum, slopes) in squares.iter_mut().zip(slopes.columns()) {
-            *sum += slopes[..count]
-                .iter()
-                .map(|&slope| f64::from(slope) / scale)
-                .map(|slope| slope * slope)
-                .sum::<f64>();
-        }
-    }
-    let spread = |sum: f64| ((count * scale.len()) as f64 / sum).sqrt();
-    squares.into_iter().map(spread).map(|spread| if spread.is_finite() { spread } else { 0.0 }).collect()
-}
-
-fn block(matrix: &Matrix, rows: usize) -> Block {
-    let mut block = Block::new(matrix.width(), rows);
-    let samples = Samples::from_fn(rows, matrix.width(), |row, column| matrix.row(row)[column]);
-    samples.gather(&(0..rows as u32).collect::<Vec<_>>(), &mut block);
-    block
+    let (centre, scale) = (0..targets.width()).map(centre_and_scale).unzip();
+    Units { from_prior, centre, scale, operands: Vec::new(), double: false }
 }

@@ -1,12 +1,10 @@
-//! What learners do to their training rows before they fit: rescale them, and split them into folds.
+//! What learners do to their training rows before they fit.
 
 mod affine;
-mod folds;
 
 use std::ops::Range;
 
 pub use affine::Affine;
-pub use folds::{Fold, folds, groups};
 
 use crate::rows::{Inputs, Matrix};
 use crate::task::Task;

@@ -44,6 +44,11 @@ impl Sample {
         groups.chunk_by(|a, b| a == b).map(next).collect()
     }
 
+    /// The row numbers of each group.
+    pub fn members(&self) -> Vec<Vec<usize>> {
+        self.group_ranges().into_iter().map(Iterator::collect).collect()
+    }
+
     /// Each row with itself and with the later rows of its group. None without groups.
     pub(super) fn pairs_in_groups(&self) -> impl Iterator<Item = (usize, usize)> {
         self.groups.iter().flat_map(|groups| {

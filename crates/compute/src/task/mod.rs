@@ -133,5 +133,5 @@ pub fn simulate(task: &dyn Task, simulator: &dyn Simulator, seed: u64, part: Par
     for row in 0..count {
         simulator.draw(&mut stream, x.row_mut(row), y.row_mut(row));
     }
-    Rows { inputs: task.inputs(x), y, groups: None }
+    Rows::new(task.inputs(x), y)
 }

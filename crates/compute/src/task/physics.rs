@@ -65,6 +65,12 @@ pub trait Penalty: Send + Sync {
         weight: f32,
         gradient: &mut Block,
     ) -> f32;
+
+    /// A row's penalty as the first result, over the schema's columns and then the predictions.
+    /// With it, the tuned protocol computes the penalty in double precision.
+    fn formula(&self) -> Option<&Program> {
+        None
+    }
 }
 
 /// A prior whose constants can be fitted.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use physweep_compute::Refusal;
-use physweep_compute::method::encode;
+use physweep_compute::method::fingerprint;
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
 use physweep_compute::task::table::{Definition, Table};
@@ -11,7 +11,7 @@ use physweep_records::{Id, Sampling};
 
 use super::parts::Parts;
 use super::pool::Pool;
-use crate::identity::hash;
+use crate::identity::{Identity, hash};
 
 /// Work goes seed by seed, so only the latest few are under way.
 const DRAWS_KEPT: usize = 8;
@@ -38,7 +38,7 @@ impl Dataset {
     pub(super) fn new(task: Arc<dyn Task>, table: Option<Arc<Table>>, parts: Parts) -> Self {
         let physics = table.as_ref().map(|table| table.fingerprint());
         let cut = if let Parts::Split { train_rows, .. } = parts { Some(train_rows) } else { None };
-        let hashes = parts.pools().map(|pool| hash(&encode(&(pool.hash(), cut, &physics))));
+        let hashes = parts.pools().map(|pool| hash(&fingerprint(&(pool.hash(), cut, &physics))));
         Self { task, table, parts, hashes, latest: Mutex::default(), whole_test: OnceLock::new() }
     }
 
@@ -57,12 +57,19 @@ impl Dataset {
     }
 
     /// Of all that a fit depends on: used values, groups, the split, formulas and parameters.
-    pub fn train_hash(&self) -> Id {
-        self.hashes[0]
+    /// The test rows have the second.
+    pub fn hashes(&self) -> [Id; 2] {
+        let revise = |id| Identity::of("huge group").id(id).finish();
+        if self.parts.huge_group().is_some() { self.hashes.map(revise) } else { self.hashes }
     }
 
-    pub fn test_hash(&self) -> Id {
-        self.hashes[1]
+    /// Results folders of format 1 let a huge group take nearly all test rows with it into training.
+    pub fn format_1_hashes(&self) -> [Id; 2] {
+        self.hashes
+    }
+
+    pub fn rows_read(&self) -> [(&str, usize); 2] {
+        self.parts.pools().map(|pool| (pool.contents.name.as_str(), pool.rows.len() + pool.leaked.len()))
     }
 
     /// The most training and test rows that a trial can ask for. A seed has fewer test rows where
@@ -86,8 +93,8 @@ impl Dataset {
     /// The group of each of a seed's test rows, or else its place in the file.
     pub fn test_units(&self, seed: u64, size: usize) -> Vec<u32> {
         let (pool, draw) = (self.parts.pools()[1], self.draw(seed));
-        let rows = if size == pool.rows.len() { &pool.rows } else { &draw.sides[1] };
-        rows.iter().take(size).map(|&row| pool.group(row).unwrap_or(row)).collect()
+        let rows = if size >= pool.rows.len() { &pool.rows } else { &draw.sides[1] };
+        rows.iter().take(size).map(|&row| pool.unit(row)).collect()
     }
 
     pub fn check_sizes(&self, train_size: usize, test_size: usize) -> Result<(), Refusal> {
@@ -95,7 +102,7 @@ impl Dataset {
         for (side, size, most, pool) in
             [("train", train_size, train_rows, train), ("test", test_size, test_rows, test)]
         {
-            if size > most {
+            if size > most + pool.leaked.len() {
                 let (name, usable) = (&pool.contents.name, pool.rows.len());
                 let split = if most < usable {
                     format!(", of which the split leaves {most} to {side} on")
@@ -112,8 +119,15 @@ impl Dataset {
 
     /// What a reader of the report must know.
     pub fn notes(&self, largest_train_size: usize) -> Vec<String> {
-        let mut notes: Vec<String> = self.parts.pools().into_iter().filter_map(Pool::note).collect();
-        notes.dedup();
+        let mut notes: Vec<String> = self.parts.pools().into_iter().flat_map(Pool::notes).collect();
+        notes.extend(self.parts.huge_group().map(|rows| {
+            let (name, total) = self.rows_read()[0];
+            format!(
+                "One group has {rows} of the {total} rows of {name}. The seeds' splits are therefore much alike, \
+                 and some may have only half of the {} test rows.",
+                self.sizes().1
+            )
+        }));
         if matches!(&self.parts, Parts::Separate { train, .. } if train.rows.len() == largest_train_size) {
             notes.push(format!(
                 "At {largest_train_size} rows every seed has the same training set, so the seeds vary only the training."
@@ -129,7 +143,7 @@ impl Dataset {
 
     pub fn test(&self, seed: u64, size: usize) -> Arc<Rows> {
         let pool = self.parts.pools()[1];
-        if size == pool.rows.len() {
+        if size >= pool.rows.len() {
             return self.whole_test.get_or_init(|| Arc::new(pool.select(&*self.task, &pool.rows))).clone();
         }
         let draw = self.draw(seed);

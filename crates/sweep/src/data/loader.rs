@@ -136,7 +136,7 @@ impl Loader {
             let mut table =
                 file::read(&(self.locate)(name), &request).map_err(|error| self.explain(path, error))?;
             table.clear_labels(&request.missing);
-            self.read.insert(name.clone(), Arc::new(Contents::new(name, table)));
+            self.read.insert(name.clone(), Arc::new(Contents::new(name, table, data.repeats)));
         }
         Pool::new(self.read[name].clone(), task, data.drop_bad_rows)
             .map_err(|error| self.explain(path, error))

@@ -1,8 +1,10 @@
 //! Which rows a seed trains on, and which it is tested on.
 
+use physweep_compute::copies::Repeats;
 use physweep_compute::seed::Stream;
+use physweep_compute::split::training_groups;
 
-use super::pool::Pool;
+use super::pool::{INDEPENDENT, Pool};
 
 pub(super) enum Parts {
     /// One file, from which every seed gets at least `train_rows` to train on.
@@ -22,11 +24,12 @@ impl Parts {
             return Err(format!("`test_fraction` must be above 0 and below 1, not {test_fraction}"));
         }
         let (name, count) = (&pool.contents.name, pool.rows.len());
-        let mut sizes = vec![0; pool.contents.group_numbers.len()];
-        pool.rows.iter().filter_map(|&row| pool.group(row)).for_each(|group| sizes[group as usize] += 1);
         // Whichever group comes last must fit among the test rows.
-        let largest = sizes.into_iter().max().unwrap_or(1);
+        let largest = pool.unit_sizes().into_iter().max().unwrap_or(1);
         match count - largest.max((test_fraction * count as f64).round() as usize) {
+            0 if largest == count && pool.contents.copies > 0 => Err(format!(
+                "copies of rows join all of {name} into one group, which cannot be split. {INDEPENDENT}"
+            )),
             0 if largest > 1 && largest == count => {
                 Err(format!("all rows of {name} are one group, which cannot be split"))
             }
@@ -36,13 +39,33 @@ impl Parts {
     }
 
     pub fn separate(train: Pool, test: Pool) -> Result<Self, String> {
-        let (known, tested) = (&train.contents, &test.contents);
-        match tested.group_numbers.keys().filter(|cells| known.group_numbers.contains_key(*cells)).min() {
-            Some(cells) => {
-                Err(format!("the group {} is in both {} and {}", cells.join(", "), known.name, tested.name))
-            }
-            None => Ok(Self::Separate { train, test }),
+        let (known, tested) = (train.contents.clone(), test.contents.clone());
+        if let Some(cells) =
+            tested.group_numbers.keys().filter(|cells| known.group_numbers.contains_key(*cells)).min()
+        {
+            return Err(format!(
+                "the group {} is in both {} and {}",
+                cells.join(", "),
+                known.name,
+                tested.name
+            ));
         }
+        let count = test.rows.len();
+        let test = if known.repeats == Repeats::Copies { test.without_copies_of(&train) } else { test };
+        match test.leaked.len() {
+            shared if 2 * shared > count.min(train.rows.len()) => Err(format!(
+                "{shared} of the {count} rows of {} are also in {}, so its errors would not be test errors. \
+                 To split one table, give it as `path`. {INDEPENDENT}",
+                tested.name, known.name
+            )),
+            _ => Ok(Self::Separate { train, test }),
+        }
+    }
+
+    /// The rows of the largest group, if it is so large that some seeds must keep it out of training.
+    pub fn huge_group(&self) -> Option<usize> {
+        let Self::Split { pool, train_rows } = self else { return None };
+        pool.unit_sizes().into_iter().max().filter(|&rows| rows > (pool.rows.len() - train_rows) / 2 + 1)
     }
 
     pub fn pools(&self) -> [&Pool; 2] {
@@ -57,17 +80,8 @@ impl Parts {
         let mut sides = match self {
             Self::Separate { train, test } => [train.rows.clone(), test.rows.clone()],
             Self::Split { pool, train_rows } => {
-                let unit = |row: u32| pool.group(row).unwrap_or(row) as usize;
-                let mut sizes = vec![0; pool.rows.iter().map(|&row| unit(row) + 1).max().unwrap_or(0)];
-                pool.rows.iter().for_each(|&row| sizes[unit(row)] += 1);
-                let mut units: Vec<usize> = (0..sizes.len()).collect();
-                Stream::new(seed, "split", 0).shuffle(&mut units);
-                let (mut trains, mut taken) = (vec![false; sizes.len()], 0);
-                for unit in units {
-                    trains[unit] = taken < *train_rows;
-                    taken += sizes[unit];
-                }
-                pool.rows.iter().partition::<Vec<u32>, _>(|&&row| trains[unit(row)]).into()
+                let trains = training_groups(&pool.unit_sizes(), *train_rows, seed);
+                pool.rows.iter().partition::<Vec<u32>, _>(|&&row| trains[pool.unit(row) as usize]).into()
             }
         };
         for (side, rows) in sides.iter_mut().enumerate() {

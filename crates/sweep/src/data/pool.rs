@@ -3,47 +3,77 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use physweep_compute::copies::{Repeats, join_groups, originals};
+use physweep_compute::method::fingerprint;
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
 
 use super::file::{FileError, Table};
 
+pub(super) const INDEPENDENT: &str =
+    "If equal rows are separate measurements, set `repeats = \"independent\"` in [data]";
 const HASHED_AT_ONCE: usize = 4096;
 
 pub(super) struct Contents {
     pub name: String,
     /// The schema's columns, then its outputs.
     table: Table,
-    /// Each row's group, numbered in order of appearance. `None` where a group's cell is empty.
+    /// Each row's group, numbered in order of appearance and joined by copies. `None` where a group's cell is empty.
     groups: Option<Vec<Option<u32>>>,
     /// The number of each group, by its cells.
     pub group_numbers: HashMap<Vec<String>, u32>,
+    pub repeats: Repeats,
+    /// How many rows are copies of an earlier one.
+    pub copies: usize,
     hash: blake3::Hash,
 }
 
 impl Contents {
-    pub fn new(name: &str, table: Table) -> Self {
+    pub fn new(name: &str, table: Table, repeats: Repeats) -> Self {
         let mut group_numbers = HashMap::new();
         let group_of = |row| {
             let cells: Vec<String> = table.labels.iter().map(|labels| labels.key(row)).collect();
             let next = group_numbers.len() as u32;
             (!cells.iter().any(String::is_empty)).then(|| *group_numbers.entry(cells).or_insert(next))
         };
-        let groups: Option<Vec<_>> =
+        let mut groups: Option<Vec<_>> =
             (!table.labels.is_empty()).then(|| (0..table.values.height()).map(group_of).collect());
         let mut hasher = blake3::Hasher::new();
+        let mut copies = 0;
+        if repeats == Repeats::Copies {
+            let originals = originals(&table.values.rows().collect::<Vec<_>>());
+            copies = (0..).zip(&originals).filter(|(row, original)| row != *original).count();
+            if copies > 0 {
+                groups = Some(join_copies(groups.as_deref(), &originals));
+                hasher.update(b"copies");
+            }
+        }
         for values in table.values.values().chunks(HASHED_AT_ONCE) {
             hasher.update(&values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
         }
-        hasher.update(&physweep_compute::method::encode(&groups));
-        Self { name: name.into(), table, groups, group_numbers, hash: hasher.finalize() }
+        hasher.update(&fingerprint(&groups));
+        Self { name: name.into(), table, groups, group_numbers, repeats, copies, hash: hasher.finalize() }
     }
+}
+
+fn join_copies(groups: Option<&[Option<u32>]>, originals: &[u32]) -> Vec<Option<u32>> {
+    let Some(groups) = groups else { return originals.iter().copied().map(Some).collect() };
+    // A row without a group is dropped, and must not join any meanwhile.
+    let numbers: Vec<u32> =
+        (groups.len() as u32..).zip(groups).map(|(own, group)| group.unwrap_or(own)).collect();
+    groups
+        .iter()
+        .zip(join_groups(&numbers, originals))
+        .map(|(group, joined)| group.and(Some(joined)))
+        .collect()
 }
 
 pub(super) struct Pool {
     pub contents: Arc<Contents>,
     /// Those that have a group, if any is asked for, and a finite prior.
     pub rows: Vec<u32>,
+    /// Those of a test file that are left out, since the training file has them too.
+    pub leaked: Vec<u32>,
 }
 
 impl Pool {
@@ -54,31 +84,65 @@ impl Pool {
             None => Ok(()),
         };
         let rows = table.usable_rows(task, drop_bad_rows, has_group)?;
-        Ok(Self { contents, rows })
+        Ok(Self { contents, rows, leaked: Vec::new() })
     }
 
     pub fn group(&self, row: u32) -> Option<u32> {
         self.contents.groups.as_ref().and_then(|groups| groups[row as usize])
     }
 
+    /// A row's group, or else its own number.
+    pub fn unit(&self, row: u32) -> u32 {
+        self.group(row).unwrap_or(row)
+    }
+
+    /// The usable rows of each unit.
+    pub fn unit_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.rows.iter().map(|&row| self.unit(row) as usize + 1).max().unwrap_or(0)];
+        self.rows.iter().for_each(|&row| sizes[self.unit(row) as usize] += 1);
+        sizes
+    }
+
+    /// Leaves out the rows that are copies of those of `train`.
+    pub fn without_copies_of(self, train: &Self) -> Self {
+        let both = [train, &self]
+            .map(|pool| pool.rows.iter().map(|&row| pool.contents.table.values.row(row as usize)));
+        let originals = originals(&both.into_iter().flatten().collect::<Vec<_>>());
+        let mut is_leaked =
+            originals[train.rows.len()..].iter().map(|&first| (first as usize) < train.rows.len());
+        let (leaked, rows) = self.rows.iter().partition(|_| is_leaked.next() == Some(true));
+        Self { rows, leaked, ..self }
+    }
+
     pub fn select(&self, task: &dyn Task, rows: &[u32]) -> Rows {
-        let Contents { table, groups, .. } = &*self.contents;
+        let Contents { table, groups, repeats, .. } = &*self.contents;
         let y = table.select(rows, task.schema().columns.len()..table.values.width());
         let groups = groups.is_some().then(|| rows.iter().filter_map(|&row| self.group(row)).collect());
-        Rows { inputs: table.inputs(task, rows), y, groups }
+        Rows { inputs: table.inputs(task, rows), y, groups, repeats: *repeats }
     }
 
-    /// Of the file's values and groups. With the task, they settle which rows are usable.
+    /// Of the file's values and groups, and of what was left out. The task settles which rows are usable.
     pub fn hash(&self) -> [u8; 32] {
-        self.contents.hash.into()
+        let of_file = self.contents.hash.into();
+        if self.leaked.is_empty() {
+            of_file
+        } else {
+            blake3::keyed_hash(&of_file, &fingerprint(&self.leaked)).into()
+        }
     }
 
-    pub fn note(&self) -> Option<String> {
-        let Contents { name, table, .. } = &*self.contents;
-        let total = table.rows_in_file();
-        let dropped = total - self.rows.len();
-        (dropped > 0).then(|| {
-            format!("{dropped} of the {total} rows of {name} were dropped, for a bad cell or a prior that is not finite.")
-        })
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let Contents { name, table, copies, .. } = &*self.contents;
+        let (total, leaked) = (table.rows_in_file(), self.leaked.len());
+        let counts = [
+            (
+                total - self.rows.len() - leaked,
+                "were dropped, for a bad cell or a prior that is not finite.".to_owned(),
+            ),
+            (leaked, format!("are not tested on, since the training file has them too. {INDEPENDENT}.")),
+            (*copies, format!("are copies of other rows, from which no split parts them. {INDEPENDENT}.")),
+        ];
+        let noted = counts.into_iter().filter(|(count, _)| *count > 0);
+        noted.map(move |(count, fate)| format!("{count} of the {total} rows of {name} {fate}"))
     }
 }

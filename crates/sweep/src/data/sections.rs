@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use physweep_compute::copies::Repeats;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -59,15 +60,13 @@ impl TryFrom<toml::Value> for MissingCell {
     }
 }
 
-/// What it means when two rows are equal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Repeats {
-    /// One measurement was written down twice, so no split may part them.
-    #[default]
-    Copies,
-    /// Separate measurements came out equal, as counted or rounded ones do.
-    Independent,
+impl Sections {
+    /// Results folders of format 1 took every number and every row at face value.
+    pub fn read_as_format_1(&mut self) {
+        if let Some(data) = self.data.as_mut().map(Spanned::get_mut) {
+            data.repeats = Repeats::Independent;
+        }
+    }
 }
 
 /// A formula, or a plain number, for each output.

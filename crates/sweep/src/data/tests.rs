@@ -73,7 +73,7 @@ fn splits_are_disjoint_nested_and_keep_groups_together() {
 #[test]
 fn the_hash_follows_used_values_and_nothing_else() {
     let hash = |sweep: &str, name, table: &str| {
-        load_level(&sweep.replace("a.csv", name), &[(name, table)], &Level::default()).unwrap().train_hash()
+        load_level(&sweep.replace("a.csv", name), &[(name, table)], &Level::default()).unwrap().hashes()[0]
     };
     let original = hash(SWEEP, "a.csv", &table());
     assert_eq!(original, hash(SWEEP, "moved.tsv", &table().replace(',', "\t").replace("batch", "lot")));
@@ -94,7 +94,7 @@ fn a_test_file_is_no_part_of_the_training_hash() {
     let sweep = SWEEP.replace("path =", "test = 'b.csv'\ntrain =");
     let with = |test| load_level(&sweep, &[("a.csv", &table()), ("b.csv", test)], &Level::default()).unwrap();
     let (first, second) = (with("x,y\n1,2"), with("x,y\n1,3"));
-    assert!(first.train_hash() == second.train_hash() && first.test_hash() != second.test_hash());
+    assert!(first.hashes()[0] == second.hashes()[0] && first.hashes()[1] != second.hashes()[1]);
     assert_eq!((first.notes(99).len(), first.notes(100).len(), first.all_rows().len()), (0, 1, 101));
     let files = [("a.csv", &*table()), ("b.csv", "x,y,batch\n1,2,batch 21")];
     let straddling = load_level(&sweep.replace("# more", "group = 'batch'"), &files, &Level::default());
@@ -144,4 +144,35 @@ fn mistakes_point_at_their_place_in_the_sweep_file() {
         let message = load(&SWEEP.replace(old, new), &table()).err().unwrap();
         assert!(message.contains(expected), "{message}");
     }
+}
+
+#[test]
+fn copies_stay_on_one_side_even_across_groups() {
+    let row = |at: u32| format!("{},{},{}\n", at % 40, at % 40 * 3, at % 80);
+    let table = format!("x,y,batch\n{}", (0..120).map(row).collect::<String>());
+    let shared = |more: &str, seed| {
+        let data = load(&SWEEP.replace("# more", more), &table).unwrap();
+        let trained = xs(&data.train(seed, 90));
+        xs(&data.test(seed, 30)).iter().filter(|x| trained.contains(x)).count()
+    };
+    for seed in 0..10 {
+        assert_eq!([shared("", seed), shared("group = 'batch'", seed)], [0, 0]);
+        assert!(shared("repeats = 'independent'", seed) > 15);
+    }
+}
+
+#[test]
+fn training_rows_in_the_test_file_are_left_out_or_refused() {
+    let sweep = SWEEP.replace("path =", "test = 'b.csv'\ntrain =");
+    let with = |more, test| {
+        load_level(&sweep.replace("# more", more), &[("a.csv", &table()), ("b.csv", test)], &Level::default())
+    };
+    let data = with("", "x,y\n1,3\n200,1\n300,1").unwrap();
+    assert_eq!(xs(&data.test(0, 3)), [200, 300]);
+    assert!(
+        data.check_sizes(100, 3).is_ok() && data.notes(1)[0].starts_with("1 of the 3 rows of b.csv are not")
+    );
+    let mostly_shared = "x,y\n1,3\n2,6\n300,1";
+    assert!(with("", mostly_shared).err().unwrap().contains("2 of the 3 rows of b.csv are also in a.csv"));
+    assert_eq!(with("repeats = 'independent'", mostly_shared).unwrap().test(0, 3).len(), 3);
 }

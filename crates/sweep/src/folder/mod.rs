@@ -1,6 +1,8 @@
 //! The results folder: whose it is, what sweep it holds, and who may write its tables.
 
 mod atomic;
+mod copies;
+mod owner;
 mod snapshot;
 
 use std::fs::{self, File, TryLockError};
@@ -11,11 +13,12 @@ use std::time::Duration;
 use physweep_compute::Registry;
 
 pub use atomic::write_atomically;
-pub(crate) use snapshot::keep_copy;
+pub(crate) use copies::keep_copy;
 pub use snapshot::{FORMAT, Snapshot};
 
 use crate::journal::Journal;
-use crate::{Error, Sweep};
+use crate::plan::Provenance;
+use crate::{Error, Sweep, SweepText};
 
 pub(crate) const MANIFEST: &str = "physweep.json";
 /// Made before anything else, so it also marks a folder as ours however early a run was killed.
@@ -85,38 +88,25 @@ impl Folder {
         Ok(Self { snapshot: Snapshot::read(path)?, ..self })
     }
 
-    /// The sweep that was last run here, planned by this program.
+    /// The sweep that was last run here, with the trials that it had then.
     pub fn sweep(&self, registry: &Registry) -> Result<Sweep, Error> {
-        self.snapshot()?.sweep(&self.path, registry)
-    }
-
-    /// The same, where the stored results must be the very ones that this program would compute.
-    pub fn same_sweep(&self, registry: &Registry) -> Result<Sweep, Error> {
-        let sweep = self.sweep(registry)?;
-        self.check_replayable(&sweep).map(|()| sweep)
-    }
-
-    /// Refuses a folder whose trials this program would compute differently.
-    pub fn check_replayable(&self, sweep: &Sweep) -> Result<(), Error> {
         let snapshot = self.snapshot()?;
-        if snapshot.agrees_with(sweep) {
-            return Ok(());
+        let sweep = Sweep::new(snapshot.text(&self.path)?, registry)?;
+        if snapshot.fingerprint == sweep.fingerprint().to_string() {
+            return Ok(sweep);
         }
         Err(Error::Input(format!(
-            "{} was computed by physweep {}, and a method, a task or the data has changed since. \
-             `report` still reads its tables, and `run` computes the changed trials anew",
+            "{} was computed by physweep {}, and its sweep, its task or the reading of its data has changed \
+             since. `report` still reads its tables, and `run` computes the changed trials anew",
             self.path.display(),
             snapshot.version
         )))
     }
 
-    /// Notes `sweep` as the folder's current one.
-    pub fn keep(&mut self, sweep: &Sweep) -> Result<(), Error> {
-        self.claim()?;
-        let snapshot = Snapshot::take(sweep, &self.path)?;
-        snapshot.write(&self.path.join(MANIFEST))?;
-        self.snapshot = Some(snapshot);
-        snapshot::write_if_changed(&self.path.join(snapshot::SWEEP_COPY), &sweep.text.text)
+    /// The same sweep as this program would run it.
+    pub fn replanned(&self, registry: &Registry) -> Result<Sweep, Error> {
+        let text = self.snapshot()?.text(&self.path)?;
+        Sweep::new(SweepText { provenance: Provenance::ThisProgram, ..text }, registry)
     }
 
     /// Waits for any other run here to end, so that this one repeats none of its work. Safety does

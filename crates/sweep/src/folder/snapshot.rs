@@ -1,58 +1,75 @@
 //! The sweep as it was run, with copies of its data, so that later edits and moves change nothing.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::Path;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use physweep_compute::Registry;
+use physweep_records::Schema;
 use serde::{Deserialize, Serialize};
 
+use super::copies::{has_content_of, hash_in, keep_copy};
 use super::write_atomically;
+use crate::plan::{Provenance, Signature};
 use crate::{Error, Sweep, SweepText};
 
 /// Raise it when an older program could no longer read a folder, or would damage it.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 pub(super) const DATA: &str = "data";
 pub(super) const SWEEP_COPY: &str = "sweep.toml";
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Snapshot {
     format: u32,
     /// The program's.
     pub version: String,
     name: String,
-    fingerprint: String,
+    /// The sweep file, as seen from the folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) origin: Option<PathBuf>,
+    pub(super) fingerprint: String,
     /// Each data file as the sweep writes it, and its copy in the folder.
     files: BTreeMap<String, String>,
-    sweep: String,
+    pub(super) sweep: String,
+    /// One for each grid point. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    signatures: Option<Arc<[Signature]>>,
 }
 
 impl Snapshot {
     /// Copies the sweep's data files into the results folder at `root`.
-    pub(crate) fn take(sweep: &Sweep, root: &Path) -> Result<Self, Error> {
-        let copy =
-            |written: &String| Ok((written.clone(), keep_copy(&sweep.text.locate(written), root, DATA)?));
+    pub(super) fn take(sweep: &Sweep, root: &Path, origin: Option<PathBuf>) -> Result<Self, Error> {
         Ok(Self {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
             name: sweep.text.name.clone(),
+            origin: origin.filter(|path| path.to_str().is_some()),
             fingerprint: sweep.fingerprint().to_string(),
-            files: sweep.files.iter().map(copy).collect::<Result<_, Error>>()?,
+            files: copy_data(sweep, root)?,
             sweep: sweep.text.text.clone(),
+            signatures: Some(sweep.recipes.iter().map(|recipe| recipe.signature.clone()).collect()),
         })
+    }
+
+    /// The same for another folder. `sweep` was planned from this snapshot.
+    pub(super) fn moved(&self, sweep: &Sweep, root: &Path, origin: Option<PathBuf>) -> Result<Self, Error> {
+        Ok(Self { files: copy_data(sweep, root)?, origin, ..self.clone() })
     }
 
     /// `None` if the file is damaged. One from a newer format is refused.
     pub(crate) fn read(path: &Path) -> Result<Option<Self>, Error> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u64,
+        }
         let bytes = fs::read(path).map_err(Error::at(path))?;
-        let Ok(json) = serde_json::from_slice::<serde_json::Value>(&bytes) else { return Ok(None) };
-        match json["format"].as_u64() {
-            Some(format) if format > FORMAT.into() => Err(Error::Input(format!(
+        match serde_json::from_slice(&bytes) {
+            Ok(Versioned { format }) if format > FORMAT.into() => Err(Error::Input(format!(
                 "{} has format {format}, from a newer physweep; this one reads up to format {FORMAT}",
                 path.display()
             ))),
-            _ => Ok(serde_json::from_value(json).ok()),
+            _ => Ok(serde_json::from_slice(&bytes).ok()),
         }
     }
 
@@ -61,15 +78,47 @@ impl Snapshot {
         write_if_changed(path, &json)
     }
 
-    pub(crate) fn sweep(&self, root: &Path, registry: &Registry) -> Result<Sweep, Error> {
-        let (name, text, copies) = (self.name.clone(), self.sweep.clone(), self.files.clone());
-        Sweep::new(SweepText { path: root.join(SWEEP_COPY), name, text, copies }, registry)
+    /// The sweep in the folder at `root`. An intact original stands in for a damaged copy of the data.
+    pub(super) fn text(&self, root: &Path) -> Result<SweepText, Error> {
+        let intact = |(written, copy): (&String, &String)| {
+            let original = self.origin.as_ref().map(|origin| origin.with_file_name("").join(written));
+            let mut candidates = [copy.into()].into_iter().chain(original);
+            let Some(found) = candidates.find(|path: &PathBuf| has_content_of(&root.join(path), copy)) else {
+                return Err(Error::Input(format!(
+                    "{} is damaged or missing; `physweep run` restores it from the original {written}",
+                    root.join(copy).display()
+                )));
+            };
+            Ok((written.clone(), found))
+        };
+        Ok(SweepText {
+            path: root.join(SWEEP_COPY),
+            name: self.name.clone(),
+            text: self.sweep.clone(),
+            copies: self.files.iter().map(intact).collect::<Result<_, _>>()?,
+            provenance: self.signatures.clone().map_or(Provenance::Format1, Provenance::Stored),
+        })
     }
 
-    /// Whether this program plans the same trials as the one that took the snapshot.
-    pub fn agrees_with(&self, sweep: &Sweep) -> bool {
-        self.fingerprint == sweep.fingerprint().to_string()
+    /// Whether both sweeps read some file of the same content.
+    pub(super) fn shares_a_file_with(&self, other: &Self) -> bool {
+        self.files.values().any(|own| other.files.values().any(|theirs| hash_in(own) == hash_in(theirs)))
     }
+
+    /// Whether its text names this task and, for a user's table, one of these outputs.
+    pub(super) fn studies(&self, task: &str, schema: &Schema) -> bool {
+        let Ok(file) = self.sweep.parse::<toml::Table>() else { return false };
+        let has_output = |prior: &toml::Table| {
+            prior.keys().any(|key| schema.outputs.iter().any(|output| output.name == key.trim()))
+        };
+        file.get("task").and_then(toml::Value::as_str) == Some(task)
+            && file.get("prior").and_then(toml::Value::as_table).is_none_or(has_output)
+    }
+}
+
+fn copy_data(sweep: &Sweep, root: &Path) -> Result<BTreeMap<String, String>, Error> {
+    let copy = |written: &String| Ok((written.clone(), keep_copy(&sweep.text.locate(written), root, DATA)?));
+    sweep.files.iter().map(copy).collect()
 }
 
 pub(super) fn write_if_changed(path: &Path, text: &str) -> Result<(), Error> {
@@ -77,20 +126,4 @@ pub(super) fn write_if_changed(path: &Path, text: &str) -> Result<(), Error> {
         return Ok(());
     }
     write_atomically(path, |file| file.write_all(text.as_bytes()))
-}
-
-/// Copies a file to `root/shelf`, once for each content, and gives the copy's path from `root`.
-pub(crate) fn keep_copy(original: &Path, root: &Path, shelf: &str) -> Result<String, Error> {
-    let open = || File::open(original);
-    let content = open().and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
-    let content = content.map_err(Error::at(original))?.to_hex();
-    let name = original.file_name().unwrap_or_default().to_string_lossy();
-    let copy = format!("{shelf}/{}/{name}", &content[..16]);
-    if !root.join(&copy).exists() {
-        write_atomically(&root.join(&copy), |file| {
-            io::copy(&mut open()?, file)?;
-            file.set_permissions(fs::metadata(original)?.permissions())
-        })?;
-    }
-    Ok(copy)
 }

@@ -106,6 +106,12 @@ impl Ledger {
         tally
     }
 
+    /// How many finished trials are the work of an earlier version, which `run` would compute anew.
+    pub fn outdated(&self, sweep: &Sweep) -> usize {
+        let finished = sweep.jobs.iter().zip(&self.statuses).filter(|(_, status)| is_done(**status));
+        finished.filter(|(job, _)| job.phase == Phase::Train && !sweep.is_current(job)).count()
+    }
+
     /// The jobs whose last attempt failed, each with the cause.
     pub fn failures<'a>(&'a self, sweep: &'a Sweep) -> impl Iterator<Item = (&'a Job, &'a str)> {
         let failed = sweep.jobs.iter().zip(&self.statuses).filter(|(_, status)| **status == Status::Failed);

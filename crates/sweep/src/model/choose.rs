@@ -4,7 +4,7 @@ use std::path::Path;
 
 use physweep_compute::Registry;
 use physweep_compute::rows::Rows;
-use physweep_records::PlannedTrial;
+use physweep_records::{Phase, PlannedTrial};
 
 use crate::{Error, Folder, Replay, Sweep};
 
@@ -13,12 +13,29 @@ const LISTED: usize = 12;
 impl Replay {
     /// A method's first seed at its largest size. No test error has a say in the choice.
     pub fn labelled(folder: &Path, label: &str, registry: &Registry) -> Result<Self, Error> {
-        let folder = Folder::at(folder)?;
+        let folder = Folder::existing(folder)?;
         let sweep = folder.sweep(registry)?;
-        let trial = first_of(&sweep, label)
+        let at = first_of(&sweep, label)
             .map_err(|cause| Error::Input(format!("{}: {cause}", folder.path().display())))?;
-        let unchanged = folder.check_replayable(&sweep);
-        Self::of(&folder, sweep, trial).or_else(|error| unchanged.and(Err(error)))
+        Self::of(&folder, sweep, at, registry)
+    }
+
+    /// Finds a trial by its ID, or by a beginning that no other has.
+    pub fn find(folder: &Path, id: &str, registry: &Registry) -> Result<Self, Error> {
+        let folder = Folder::existing(folder)?;
+        let (sweep, prefix, place) =
+            (folder.sweep(registry)?, id.trim().to_lowercase(), folder.path().display());
+        let trials = sweep.jobs.iter().filter(|job| job.phase == Phase::Train);
+        let found: Vec<_> =
+            trials.filter(|job| job.id.to_string().starts_with(&prefix)).map(|job| job.trial).collect();
+        match found[..] {
+            [at] => Self::of(&folder, sweep, at as usize, registry),
+            [] => Err(Error::Input(format!("no trial_id in {place} begins with `{id}`"))),
+            _ => Err(Error::Input(format!(
+                "{} trials in {place} begin with `{id}`; give more of the ID",
+                found.len()
+            ))),
+        }
     }
 
     /// Every row of the trial's files, or its simulated training and test rows.
@@ -30,7 +47,8 @@ impl Replay {
     }
 }
 
-fn first_of(sweep: &Sweep, label: &str) -> Result<PlannedTrial, String> {
+/// A position among the plan's trials.
+fn first_of(sweep: &Sweep, label: &str) -> Result<usize, String> {
     let plan = &sweep.plan;
     let cell = |trial: &PlannedTrial| &plan.cells[trial.cell as usize];
     let size = |trial: &PlannedTrial| sweep.recipes[trial.cell as usize].train_size;
@@ -41,7 +59,7 @@ fn first_of(sweep: &Sweep, label: &str) -> Result<PlannedTrial, String> {
     let mut seen = std::collections::HashSet::new();
     trials.retain(|trial| Some(size(trial)) == largest && seen.insert(trial.id));
     match trials[..] {
-        [only] => Ok(*only),
+        [only] => Ok(plan.trials.iter().position(|trial| trial == only).expect("it is one of them")),
         [] => {
             let methods = plan.axes.iter().filter(|axis| axis.name == "method").flat_map(|axis| &axis.values);
             let labels: Vec<String> = methods.map(ToString::to_string).collect();

@@ -11,7 +11,7 @@ use physweep_compute::task::table::Definition;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub(super) const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 const FIRST_LINE: &[u8] = b"# physweep model\n";
 
 #[derive(Serialize, Deserialize)]
@@ -25,8 +25,12 @@ pub(super) struct Description {
     pub trial: String,
     pub train_rows: usize,
     pub choice: Option<String>,
+    pub warning: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fitted: BTreeMap<String, f64>,
+    /// The same values for a reader, with their standard errors and flags.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub estimates: Vec<String>,
     pub table: Option<Definition>,
 }
 

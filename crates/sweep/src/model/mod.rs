@@ -8,7 +8,7 @@ mod predict;
 use std::path::Path;
 use std::sync::Arc;
 
-use physweep_compute::method::{Fit, Model};
+use physweep_compute::method::{Fit, Model, Saved};
 use physweep_compute::task::Task;
 use physweep_compute::task::table::Table;
 use physweep_compute::{Refusal, Registry};
@@ -35,10 +35,12 @@ impl Trained {
             task_version: registry.task(&task).map_or(TABLE_VERSION, |kind| kind.version),
             task,
             method: recipe.method.name.into(),
-            method_version: recipe.method.version,
+            method_version: recipe.version,
             trial: replay.trial.id.to_string(),
             train_rows,
             choice: fit.choice,
+            warning: fit.warning,
+            estimates: fit.fitted.iter().map(ToString::to_string).collect(),
             fitted: fit.fitted.into_iter().map(|it| (it.name, it.value)).collect(),
             table: recipe.source.dataset().and_then(|dataset| dataset.definition().cloned()),
         };
@@ -90,6 +92,14 @@ impl Trained {
         if description.task_version > task_version || description.method_version > method.version {
             return Err(file::too_new());
         }
-        Ok(Self { model: (method.load)(model)?, task, description })
+        if description.task_version < task_version {
+            return Err(Refusal(format!(
+                "it was fitted to version {} of the task `{task_name}`, whose prior or physics is another in \
+                 version {task_version}; export it again",
+                description.task_version
+            )));
+        }
+        let saved = Saved { bytes: model, version: description.method_version, format: description.format };
+        Ok(Self { model: (method.load)(saved)?, task, description })
     }
 }

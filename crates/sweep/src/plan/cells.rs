@@ -8,16 +8,21 @@ use physweep_compute::task::Task;
 use physweep_records::{Cell, Id, Sampling};
 
 use super::point::Point;
-use super::{Recipe, Source};
+use super::{Provenance, Recipe, Source};
 use crate::identity::Identity;
 use crate::mistake::{Mistake, Span};
 use crate::settings::{PROTOCOL, TEST_SIZE, TRAIN_SIZE};
 use crate::sweep_file::{METHOD, MISMATCH, SweepFile};
 
 /// The grid's cells with their recipes. `loaded` has a source for each mismatch level, or none.
-pub(super) fn expand(file: &SweepFile, loaded: &[Arc<Source>]) -> Result<(Vec<Cell>, Vec<Recipe>), Mistake> {
+pub(super) fn expand(
+    file: &SweepFile,
+    loaded: &[Arc<Source>],
+    provenance: &Provenance,
+) -> Result<(Vec<Cell>, Vec<Recipe>), Mistake> {
     let task = file.task.map(|kind| (kind.task)());
-    let mut expansion = Expansion { file, loaded, task, simulated: HashMap::new(), read: HashSet::new() };
+    let mut expansion =
+        Expansion { file, loaded, provenance, task, simulated: HashMap::new(), read: HashSet::new() };
     let mut matched = vec![false; file.exclusions.len()];
     let mut cells = (Vec::new(), Vec::new());
     for index in 0..file.axes.iter().map(|axis| axis.levels.len()).product() {
@@ -29,7 +34,7 @@ pub(super) fn expand(file: &SweepFile, loaded: &[Arc<Source>]) -> Result<(Vec<Ce
             }
         }
         if !excluded {
-            cells.extend([expansion.cell(point)?]);
+            cells.extend([expansion.cell(point, cells.0.len())?]);
         }
     }
     if let Some(idle) = matched.iter().position(|matched| !matched) {
@@ -45,6 +50,7 @@ pub(super) fn expand(file: &SweepFile, loaded: &[Arc<Source>]) -> Result<(Vec<Ce
 struct Expansion<'a> {
     file: &'a SweepFile,
     loaded: &'a [Arc<Source>],
+    provenance: &'a Provenance,
     task: Option<Arc<dyn Task>>,
     simulated: HashMap<Id, Arc<Source>>,
     /// The keys whose value some trial uses.
@@ -52,17 +58,19 @@ struct Expansion<'a> {
 }
 
 impl Expansion<'_> {
-    fn cell(&mut self, point: Point) -> Result<(Cell, Recipe), Mistake> {
+    fn cell(&mut self, point: Point, number: usize) -> Result<(Cell, Recipe), Mistake> {
         let mismatch_axis = self.file.axis(MISMATCH);
         let (entry, mismatch) = (point.level(self.file.axis(METHOD)), point.level(mismatch_axis));
         let method = entry.method.expect("a level of the method axis has a method");
         let given = point.values();
         let source = self.source(&point, &given)?;
-        let (recipe, mut settings) = Recipe::new(source, method, &given).map_err(|refusal| {
+        let recipe = Recipe::new(source, method, &given, self.provenance, number).map_err(|refusal| {
             Mistake::at(&entry.span, format!("`{}` cannot run: {refusal}", entry.value))
         })?;
         check_size(&recipe, &point, &entry.span)?;
 
+        let read = |&name| Some((name, recipe.signature.settings.get(name)?.clone()));
+        let mut settings: Values = self.file.setting_names.iter().filter_map(read).collect();
         for (&name, given) in &point.given {
             if settings.contains_key(name) || name == PROTOCOL {
                 self.read.insert(given.key.clone());
@@ -78,9 +86,9 @@ impl Expansion<'_> {
             .map(|(at, axis)| (axis.name, point.level(at).value.clone()))
             .collect();
         let cell = Cell {
-            id: Identity::of("cell").id(recipe.id()).values(&position).finish(),
+            id: Identity::of("cell").id(recipe.signature.id()).values(&position).finish(),
             method: method.name.into(),
-            method_version: method.version,
+            method_version: recipe.signature.method_version,
             label: entry.value.to_string(),
             mismatch: mismatch.value.to_string(),
             mismatch_level: point.coordinates[mismatch_axis] as u32,
@@ -101,7 +109,7 @@ impl Expansion<'_> {
             self.file.task.zip(self.task.clone()).expect("a task without files has a simulator");
         let source = Source::simulated(kind, task, given)
             .map_err(|refusal| Mistake::at(&point.level(axis).span, refusal))?;
-        Ok(self.simulated.entry(source.train_id).or_insert_with(|| source.into()).clone())
+        Ok(self.simulated.entry(source.ids[0]).or_insert_with(|| source.into()).clone())
     }
 
     fn refuse_unread(&self) -> Result<(), Mistake> {

@@ -1,12 +1,15 @@
 //! From a sweep file to every trial that it asks for.
 
 mod cells;
+mod format_1;
 mod jobs;
 mod memory;
 mod point;
 mod recipe;
+mod signature;
 mod source;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use physweep_compute::Registry;
@@ -14,6 +17,7 @@ use physweep_records::{Axis, Id, Phase, Plan, PlannedTrial, SettingColumn};
 
 pub use jobs::{Job, Jobs};
 pub use recipe::Recipe;
+pub use signature::{Provenance, Signature};
 pub use source::Source;
 
 use crate::data::TABLE_TASK;
@@ -52,9 +56,11 @@ impl Sweep {
         check_size(points * seeds, points * CELL_BYTES)?;
 
         let loaded = load_files(&mut file)?;
-        let (cells, recipes) = cells::expand(&file, &loaded)?;
-        let count: f64 = recipes.iter().map(|recipe| seeds * f64::from(recipe.retrains)).sum();
-        let bytes = |recipe: &Recipe| CELL_BYTES + seeds * f64::from(recipe.retrains) * recipe.result_bytes();
+        let (cells, recipes) = cells::expand(&file, &loaded, &text.provenance)?;
+        let count: f64 = recipes.iter().map(|recipe| seeds * f64::from(recipe.signature.retrains)).sum();
+        let bytes = |recipe: &Recipe| {
+            CELL_BYTES + seeds * f64::from(recipe.signature.retrains) * recipe.result_bytes()
+        };
         check_size(count, recipes.iter().map(bytes).sum())?;
 
         let mut trials = Vec::with_capacity(count as usize);
@@ -98,6 +104,20 @@ impl Sweep {
         (trial, &self.recipes[trial.cell as usize])
     }
 
+    /// Whether this program computes `job` as the one that planned it did.
+    pub fn is_current(&self, job: &Job) -> bool {
+        self.trial_of(job).1.is_current()
+    }
+
+    /// Each data file as the sweep file writes it, with the number of rows that are used.
+    pub fn rows_read(&self) -> BTreeSet<(&str, usize)> {
+        self.recipes
+            .iter()
+            .filter_map(|recipe| recipe.source.dataset())
+            .flat_map(|data| data.rows_read())
+            .collect()
+    }
+
     /// A job in a few words, for messages.
     pub fn describe(&self, job: &Job) -> String {
         let (trial, recipe) = self.trial_of(job);
@@ -107,9 +127,17 @@ impl Sweep {
         format!("{kind} {} ({label}, mismatch {mismatch}, {rows} rows, seed {seed})", job.id)
     }
 
+    /// Whether it has the text of `other`, or else every trial of it.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.text.text == other.text.text || other.jobs.iter().all(|job| self.jobs.position(job.id).is_some())
+    }
+
     /// It changes when any trial would be computed differently.
     pub fn fingerprint(&self) -> Id {
-        self.recipes.iter().fold(Identity::of("plan"), |identity, recipe| identity.id(recipe.id())).finish()
+        self.recipes
+            .iter()
+            .fold(Identity::of("plan"), |identity, recipe| identity.id(recipe.signature.id()))
+            .finish()
     }
 }
 

@@ -1,4 +1,4 @@
-//! How to compute one grid point at any seed, and the IDs that this gives.
+//! How to compute one grid point at any seed.
 
 use std::sync::Arc;
 
@@ -6,10 +6,10 @@ use physweep_compute::Refusal;
 use physweep_compute::method::{Cost, Job, Learner, Method, Search};
 use physweep_compute::rows::Rows;
 use physweep_compute::setting::{Settings, Values};
-use physweep_records::{Id, Phase, PlannedTrial};
+use physweep_records::{Phase, PlannedTrial};
 
-use super::Source;
-use crate::identity::Identity;
+use super::signature::{RowsUsed, SettingsRead};
+use super::{Provenance, Signature, Source, format_1};
 use crate::settings::{CURVE_POINTS, RETRAINS, TEST_SIZE, TRAIN_SIZE};
 
 const DEFAULT_CURVE_POINTS: usize = 24;
@@ -21,23 +21,27 @@ pub struct Recipe {
     pub learner: Box<dyn Learner>,
     pub train_size: usize,
     pub test_size: usize,
-    pub retrains: u32,
+    /// The version of the method that gives these settings' results in this program.
+    pub version: u32,
+    /// Names its trials as the program did that the sweep stands for.
+    pub signature: Signature,
+    /// Whether this program has the same method, and whether it draws the same rows.
+    has_same_method: bool,
+    pub has_same_rows: bool,
     curve_points: usize,
     search_cost: Cost,
     train_cost: Cost,
-    /// What a search depends on, but for its seed: neither test rows nor its retraining's settings.
-    search_id: Id,
-    learner_id: Id,
-    data_id: Id,
 }
 
 impl Recipe {
-    /// Also gives every setting that was read, with its value or its default.
+    /// `cell` is its position among the sweep's grid points.
     pub(crate) fn new(
         source: Arc<Source>,
         method: &'static Method,
         given: &Values,
-    ) -> Result<(Self, Values), Refusal> {
+        provenance: &Provenance,
+        cell: usize,
+    ) -> Result<Self, Refusal> {
         let task = &*source.task;
         let [mut own, mut of_search, mut of_learner] = [(); 3].map(|()| Settings::new(given));
         let train_size = own.count(&TRAIN_SIZE, source.sizes.0);
@@ -53,31 +57,52 @@ impl Recipe {
         if learner.has_curve() {
             curve_points = of_learner.count(&CURVE_POINTS, DEFAULT_CURVE_POINTS);
         }
-
-        let (of_search, of_learner) = (of_search.into_used(), of_learner.into_used());
-        let identity = |kind| Identity::of(kind).text(method.name).number(method.version.into());
-        let with_rows = |identity: Identity| identity.id(source.train_id).number(train_size as u64);
-        let recipe = Self {
+        let mut read = SettingsRead {
+            of_rows: source.settings.clone().into_iter().chain(own.into_used()).collect(),
+            of_search: of_search.into_used(),
+            of_learner: of_learner.into_used(),
+        };
+        let version = learner.unchanged_since().unwrap_or(method.version);
+        let rows = RowsUsed { ids: source.ids, sizes: [train_size, test_size] };
+        let today = Signature::new(method.name, version, read.clone(), rows, retrains);
+        let signature = match provenance {
+            Provenance::ThisProgram => &today,
+            Provenance::Stored(signatures) => signatures.get(cell).unwrap_or(&today),
+            Provenance::Format1 => {
+                let version = format_1::restore(method.name, given, task, &mut read).unwrap_or(version);
+                &Signature::new(
+                    method.name,
+                    version,
+                    read,
+                    RowsUsed { ids: source.format_1_ids, ..rows },
+                    retrains,
+                )
+            }
+        };
+        Ok(Self {
             search_cost: search
                 .as_ref()
                 .map(|search| search.cost(task, train_size))
                 .transpose()?
                 .unwrap_or_default(),
             train_cost: learner.cost(task, train_size)?,
-            search_id: with_rows(identity("search").values(&of_search)).finish(),
-            learner_id: identity("learner").values(&of_learner).finish(),
-            data_id: with_rows(Identity::of("data")).id(source.test_id).number(test_size as u64).finish(),
+            has_same_method: (signature.search, signature.learner) == (today.search, today.learner),
+            has_same_rows: signature.data == today.data,
+            signature: signature.clone(),
             source: source.clone(),
             method,
             search,
             learner,
             train_size,
             test_size,
-            retrains,
+            version,
             curve_points,
-        };
-        let used = [source.settings.clone(), own.into_used(), of_search, of_learner];
-        Ok((recipe, used.into_iter().flatten().collect()))
+        })
+    }
+
+    /// Whether this program would give its trials the same results.
+    pub fn is_current(&self) -> bool {
+        self.has_same_method && self.has_same_rows
     }
 
     /// What the search or the learner is handed.
@@ -112,19 +137,8 @@ impl Recipe {
         (self.curve_points * per_point) as f64
     }
 
-    pub(crate) fn id(&self) -> Id {
-        Identity::of("recipe").id(self.search_id).id(self.learner_id).id(self.data_id).finish()
-    }
-
     /// One trial for each retraining.
     pub(crate) fn trials(&self, cell: u32, seed: u64) -> impl Iterator<Item = PlannedTrial> {
-        let seeded = move |id| Identity::of("seeded").id(id).number(seed).finish();
-        let data_hash = seeded(self.data_id);
-        let search = self.search.as_ref().map(|_| seeded(self.search_id));
-        (0..self.retrains).map(move |retrain| {
-            let identity = Identity::of("trial").id(self.learner_id).id(data_hash);
-            let id = identity.id(search.unwrap_or_default()).number(retrain.into()).finish();
-            PlannedTrial { cell, retrain, seed, id, data_hash, search }
-        })
+        self.signature.trials(cell, seed, self.search.is_some())
     }
 }

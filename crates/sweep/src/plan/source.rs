@@ -18,9 +18,10 @@ pub struct Source {
     pub settings: Values,
     /// The default `train_size` and `test_size`.
     pub sizes: (usize, usize),
-    /// All that the training rows depend on, but for seed and size.
-    pub(crate) train_id: Id,
-    pub(crate) test_id: Id,
+    /// All that the training rows and the test rows depend on, but for seed and size.
+    pub(crate) ids: [Id; 2],
+    /// The same in a results folder of format 1.
+    pub(super) format_1_ids: [Id; 2],
     origin: Origin,
     plane: OnceLock<Option<(Plane, Inputs)>>,
 }
@@ -41,8 +42,8 @@ impl Source {
             task,
             settings,
             sizes: kind.sizes,
-            train_id: id,
-            test_id: id,
+            ids: [id; 2],
+            format_1_ids: [id; 2],
             origin,
             plane: OnceLock::new(),
         })
@@ -55,8 +56,8 @@ impl Source {
             task: dataset.task().clone(),
             settings: Values::new(),
             sizes: dataset.sizes(),
-            train_id: id(dataset.train_hash()),
-            test_id: id(dataset.test_hash()),
+            ids: dataset.hashes().map(id),
+            format_1_ids: dataset.format_1_hashes().map(id),
             origin: Origin::Files(dataset),
             plane: OnceLock::new(),
         }

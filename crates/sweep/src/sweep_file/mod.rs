@@ -26,6 +26,7 @@ use self::node::Node;
 use crate::data::{Loader, Sections, TABLE_TASK};
 use crate::limits::MAX_TRIALS;
 use crate::mistake::Mistake;
+use crate::plan::Provenance;
 use crate::settings;
 
 pub(crate) struct SweepFile {
@@ -34,6 +35,8 @@ pub(crate) struct SweepFile {
     /// `None` where the rows are simulated.
     pub loader: Option<Loader>,
     pub seeds: Vec<u64>,
+    /// Of every setting that the program knows.
+    pub setting_names: Vec<&'static str>,
     pub axes: Vec<Axis>,
     pub exclusions: Vec<Exclusion>,
     pub report: ReportOptions,
@@ -55,11 +58,14 @@ impl SweepFile {
         let tasks: Vec<_> = registry.tasks.iter().map(|task| task.name).chain([TABLE_TASK]).collect();
         let task = registry.tasks.get(task.choice("task", &tasks)?).copied();
 
-        let sections = Sections {
+        let mut sections = Sections {
             data: data.map(|node| node.deserialize()).transpose()?,
             prior: prior.map(|node| node.deserialize()).transpose()?,
             parameters: parameters.map(|node| node.deserialize()).transpose()?,
         };
+        if matches!(source.provenance, Provenance::Format1) {
+            sections.read_as_format_1();
+        }
         let files = source.clone();
         let loader = Loader::new(task, sections, move |written| files.locate(written))?;
 
@@ -74,6 +80,7 @@ impl SweepFile {
             seeds: seeds.map_or(Ok(vec![0]), |node| seed_list(&node))?,
             exclusions: exclusions.collect::<Result<_, _>>()?,
             report: report.map(|node| report::options(&node, &axes)).transpose()?.unwrap_or_default(),
+            setting_names: settings::all(registry).iter().map(|setting| setting.name).collect(),
             axes,
             loader,
         })

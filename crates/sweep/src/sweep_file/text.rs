@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 use crate::limits::MAX_SWEEP_FILE_BYTES;
+use crate::plan::Provenance;
 
 #[derive(Clone, Debug, Default)]
 pub struct SweepText {
@@ -16,7 +17,8 @@ pub struct SweepText {
     pub name: String,
     pub text: String,
     /// For a sweep kept in a results folder: each data file as written, and the path of its copy.
-    pub copies: BTreeMap<String, String>,
+    pub copies: BTreeMap<String, PathBuf>,
+    pub provenance: Provenance,
 }
 
 impl SweepText {
@@ -38,12 +40,12 @@ impl SweepText {
             )));
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { path: path.into(), name, text: text.into(), copies: BTreeMap::new() })
+        Ok(Self { path: path.into(), name, text: text.into(), ..Self::default() })
     }
 
     /// The file to open for a path as the sweep file writes it.
     pub fn locate(&self, written: &str) -> PathBuf {
         let folder = self.path.parent().unwrap_or(Path::new(""));
-        folder.join(self.copies.get(written).map_or(written, String::as_str))
+        folder.join(self.copies.get(written).map_or(Path::new(written), PathBuf::as_path))
     }
 }

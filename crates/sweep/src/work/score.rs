@@ -69,7 +69,7 @@ pub(super) fn trial(
         result.coverage = model
             .margins(task, &test.inputs, INTERVAL_SHARE)
             .map(|margins| coverage(&predicted, &margins, &test.y));
-        result.model_hash = Some(hash(&model.save()));
+        result.model_hash = Some(hash(&model.fingerprint()));
         let kept = ..sample_rows(task.schema(), test.len()) * predicted.width();
         if predicted.values()[kept] != test.inputs.prior.values()[kept] {
             exhibit.predicted = predicted.values()[kept].iter().map(|&value| value as f32).collect();

@@ -12,12 +12,15 @@ use crate::journal::{Ledger, Outcome, is_done};
 use crate::plan::Job;
 use crate::{Error, Sweep};
 
-/// Up to `count` finished trials, taking the methods in turn, and their searches.
+/// Up to `count` finished trials that this program can replay, taking the methods in turn, and their searches.
 pub fn sample(sweep: &Sweep, ledger: &Ledger, count: usize) -> Vec<usize> {
     let is_finished = |&at: &usize| {
         let Job { phase, after, .. } = sweep.jobs[at];
         let has_search = after.is_none_or(|search| is_done(ledger.statuses[search as usize]));
-        phase == Phase::Train && is_done(ledger.statuses[at]) && has_search
+        phase == Phase::Train
+            && is_done(ledger.statuses[at])
+            && has_search
+            && sweep.is_current(&sweep.jobs[at])
     };
     let mut trials: Vec<_> = (0..sweep.jobs.len()).filter(is_finished).collect();
     // IDs are hashes, so their order is as good as random, and the same each time.

@@ -5,6 +5,8 @@
 
 use crate::process::{Covariance, Process, Recipe, Sample, spread};
 use crate::rows::Matrix;
+use crate::seed::Stream;
+use crate::split::deal;
 
 /// Features are searched for, and covariances first tuned, on this many rows at most.
 pub const TUNING_ROWS: usize = 256;
@@ -34,12 +36,14 @@ pub struct Lesson {
 }
 
 impl Lesson {
-    /// The sample's groups are in random order, so they are dealt in turn.
-    pub fn new(sample: Sample, targets: Matrix) -> Self {
-        let groups = sample.group_ranges();
-        let folds = fold_count(sample.len()).min(groups.len());
-        let dealt = groups.into_iter().enumerate().flat_map(|(at, group)| group.map(move |_| at % folds));
-        Self { fold_of: dealt.collect(), sample, targets, folds }
+    pub fn new(sample: Sample, targets: Matrix, seed: u64) -> Self {
+        let folds =
+            deal(&sample.members(), fold_count(sample.len()), &mut Stream::new(seed, "tuning folds", 0));
+        let mut fold_of = vec![0; sample.len()];
+        for (number, fold) in folds.iter().enumerate() {
+            fold.held_out.iter().for_each(|&row| fold_of[row] = number);
+        }
+        Self { sample, targets, fold_of, folds: folds.len() }
     }
 
     pub fn thinned(&self, most: usize) -> Self {

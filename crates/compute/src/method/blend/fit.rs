@@ -14,14 +14,16 @@ use super::frame::Frame;
 use super::interval::Scores;
 use super::model::Blend;
 use super::part::{Findings, Part};
+use super::range::TrainingRange;
 use crate::method::{Fit, Job};
-use crate::preprocess::groups;
+use crate::preprocess::visible;
 use crate::rows::{Matrix, Rows};
 use crate::seed::Stream;
+use crate::split::groups;
 use crate::task::Task;
 
 pub fn fit(repertoire: &Repertoire, Job { task, train, seed, .. }: Job) -> Fit {
-    let mut rows = shuffled(train, seed);
+    let mut rows = shuffled(&train.without_copies(), seed);
     let (baseline, frame) =
         if repertoire.reworks_prior { footing(task, &rows, seed) } else { (Baseline::Given, Frame::Plain) };
     rows.inputs = baseline.apply(task, Cow::Owned(rows.inputs)).into_owned();
@@ -30,10 +32,11 @@ pub fn fit(repertoire: &Repertoire, Job { task, train, seed, .. }: Job) -> Fit {
 
     let fit_part = |family: Family| {
         let (sample, targets) = family.sample(task, &rows, &errors);
-        Part::fit(family, repertoire, &Lesson::new(sample, targets), seed)
+        Part::fit(family, repertoire, &Lesson::new(sample, targets, seed), seed)
     };
     let (parts, findings): (Vec<_>, Vec<_>) = Family::all(&errors).into_iter().map(fit_part).unzip();
-    let mut blend = Blend { baseline, frame, parts, scores: Vec::new() };
+    let range = TrainingRange::of(&visible(task, &rows.inputs));
+    let mut blend = Blend { baseline, frame, parts, scores: Vec::new(), range };
     if task.schema().layout != Layout::Classes {
         blend.scores = scores(task, &blend, &rows, &findings);
     }

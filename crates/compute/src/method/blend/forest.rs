@@ -8,6 +8,7 @@ use crate::linalg::add_scaled;
 use crate::process::Sample;
 use crate::rows::Matrix;
 use crate::seed::Stream;
+use crate::split::{Fold, deal};
 
 /// The folds are dealt anew for each round of trees.
 const ROUNDS: usize = 12;
@@ -39,25 +40,18 @@ impl Forest {
 
     /// `targets` has a row for each output. So have the held-out errors, of the rows from `first` on.
     pub fn grow(sample: &Sample, targets: &Matrix, first: usize, seed: u64) -> (Self, Matrix) {
-        let (mut groups, mut stream) = (sample.group_ranges(), Stream::new(seed, "forest", 0));
-        let (folds, mut trees) = (FOLDS.min(groups.len()), Vec::new());
+        let (groups, mut stream) = (sample.members(), Stream::new(seed, "forest", 0));
+        let mut trees = Vec::new();
         let mut errors = Matrix::from_fn(targets.height(), sample.len() - first, |output, at| {
             targets.row(output)[first + at]
         });
         for _ in 0..ROUNDS {
-            stream.shuffle(&mut groups);
-            for fold in 0..folds {
-                let rows_where = |held_out: bool| {
-                    let own =
-                        groups.iter().enumerate().filter(move |(at, _)| (at % folds == fold) == held_out);
-                    own.flat_map(|(_, group)| group.clone())
-                };
-                let mut kept: Vec<usize> = rows_where(false).collect();
+            for Fold { mut kept, held_out } in deal(&groups, FOLDS, &mut stream) {
                 stream.shuffle(&mut kept);
                 kept.truncate(MOST_ROWS);
                 let least = (kept.len() / MOST_LEAVES).max(2);
                 let tree = Grower { sample, targets, least, stream: &mut stream }.grow(&kept);
-                for row in rows_where(true).filter(|&row| row >= first) {
+                for row in held_out.into_iter().filter(|&row| row >= first) {
                     for (output, mean) in tree.leaf(sample.x.row(row)).iter().enumerate() {
                         errors.row_mut(output)[row - first] -= mean / ROUNDS as f64;
                     }

@@ -15,6 +15,7 @@ mod frame;
 mod interval;
 mod model;
 mod part;
+mod range;
 mod stack;
 #[cfg(test)]
 mod tests;
@@ -31,7 +32,7 @@ const LEAST_ROWS: usize = 4;
 
 pub static GP: Method = Method {
     name: "gp",
-    version: 2,
+    version: 3,
     help: "A Gaussian process on the prior's errors, with prediction intervals",
     settings: &[],
     search: None,
@@ -44,7 +45,7 @@ pub static GP: Method = Method {
 
 pub static AUTO: Method = Method {
     name: "auto",
-    version: 2,
+    version: 3,
     help: "Chooses and blends priors, features, Gaussian processes and trees by cross-validation",
     settings: &[],
     search: None,

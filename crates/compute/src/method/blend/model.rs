@@ -8,7 +8,8 @@ use super::baseline::Baseline;
 use super::frame::Frame;
 use super::interval::Scores;
 use super::part::Part;
-use crate::method::{Model, encode};
+use super::range::TrainingRange;
+use crate::method::{Model, encode, fingerprint};
 use crate::rows::{Inputs, Matrix};
 use crate::task::Task;
 
@@ -19,6 +20,8 @@ pub struct Blend {
     pub parts: Vec<Part>,
     /// For each output. Classes have none.
     pub scores: Vec<Scores>,
+    #[serde(default, deserialize_with = "crate::format_1::absent")]
+    pub range: TrainingRange,
 }
 
 impl Blend {
@@ -62,7 +65,9 @@ impl Model for Blend {
         let variances = self.variances(task, &inputs, &doubts.collect::<Vec<_>>());
         let reaches: Vec<f64> = self.scores.iter().map(|scores| scores.reach(share)).collect();
         Some(Matrix::from_fn(variances.height(), variances.width(), |row, at| {
-            reaches[at] * variances.row(row)[at].sqrt()
+            // A stationary covariance stops growing with distance, but the errors need not.
+            let growth = 1.0 + self.range.squared_distance(inputs.x.row(row));
+            reaches[at] * (growth * variances.row(row)[at]).sqrt()
         }))
     }
 
@@ -72,5 +77,9 @@ impl Model for Blend {
 
     fn save(&self) -> Vec<u8> {
         encode(self)
+    }
+
+    fn fingerprint(&self) -> Vec<u8> {
+        fingerprint(self)
     }
 }

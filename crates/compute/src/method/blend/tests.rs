@@ -46,7 +46,7 @@ fn draw(task: &dyn Task, count: usize, seed: u64, law: impl Fn(&mut [f64], f64) 
     let mut stream = Stream::new(seed, "test", 0);
     let mut x = Matrix::from_fn(count, task.schema().inputs, |_, _| stream.uniform(1.0, 2.0));
     let y = Matrix::from_fn(count, 1, |row, _| law(x.row_mut(row), stream.normal(0.0, 1.0)));
-    Rows { inputs: task.inputs(x), y, groups: None }
+    Rows::new(task.inputs(x), y)
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_saved_model_predicts_the_same_bits_for_a_row_alone() {
         (task("collision"), simulated("collision", 1000, 16), simulated("collision", 1001, 99));
     for method in METHODS {
         let model = fit(method, &*task, &train).model;
-        let loaded = (Registry::default().method(method).unwrap().load)(&model.save()).unwrap();
+        let loaded = crate::testing::reloaded(method, &*model);
         let row = test.inputs.select(&[70]);
         assert_eq!(loaded.predict(&*task, &row), model.predict(&*task, &test.inputs).select(&[70]));
         let together = model.margins(&*task, &test.inputs, 0.9).map(|margins| margins.select(&[70]));
@@ -109,7 +109,7 @@ fn auto_turns_to_trees_where_the_law_has_regimes() {
     let (train, test) = (draw(&task, 128, 0, law), draw(&task, 1000, 1, law));
     let [auto, gp] = ["auto", "gp"].map(|method| fit(method, &task, &train));
     assert!(error(&auto, &task, &test) < error(&gp, &task, &test));
-    let loaded = (Registry::default().method("auto").unwrap().load)(&auto.model.save()).unwrap();
+    let loaded = crate::testing::reloaded("auto", &*auto.model);
     assert_eq!(loaded.predict(&task, &test.inputs), auto.model.predict(&task, &test.inputs));
     assert!(auto.choice.unwrap().contains(" trees"));
 }
@@ -184,4 +184,30 @@ fn classes_are_predicted_without_intervals() {
     let fit = fit("auto", &*task, &simulated("projectile", 1000, 32));
     assert_eq!(error(&fit, &*task, &test), 0.0);
     assert!(fit.model.margins(&*task, &test.inputs, 0.9).is_none());
+}
+
+#[test]
+fn intervals_hold_with_eight_rows_and_keep_growing_with_distance() {
+    let (task, law) = (table(2, "0"), |x: &mut [f64], noise: f64| x[0] + libm::sin(4.0 * x[1]) + 0.2 * noise);
+    let test = draw(&task, 100, 0, law);
+    for method in ["gp", "auto"] {
+        let fits: Vec<_> = (1..=60).map(|seed| fit(method, &task, &draw(&task, 8, seed, law))).collect();
+        let held = fits.iter().map(|fit| coverage(fit, &task, &test)).sum::<f64>() / 60.0;
+        assert!(held > 0.86, "{method}: {held}");
+        let far = task.inputs(Matrix::new(3, 2, vec![3.0, 1.5, 12.0, 1.5, 102.0, 1.5]));
+        for fit in &fits {
+            let margins = fit.model.margins(&task, &far, 0.9).unwrap();
+            assert!(margins.values().is_sorted_by(|near, far| 2.0 * near < *far), "{margins:?}");
+        }
+    }
+}
+
+#[test]
+fn copies_of_rows_change_no_model() {
+    let task = table(2, "0");
+    let once = draw(&task, 20, 0, |x, noise| x[0] + noise);
+    let numbers: Vec<usize> = (0..60).map(|row| row % 20).collect();
+    let groups = Some(numbers.iter().map(|&row| row as u32).collect());
+    let thrice = Rows { groups, repeats: crate::copies::Repeats::Copies, ..once.select(&numbers) };
+    assert_eq!(fit("auto", &task, &thrice).model.save(), fit("auto", &task, &once).model.save());
 }

@@ -50,7 +50,7 @@ pub static GRAPH: Method = Method {
 };
 
 const fn manual(name: &'static str, help: &'static str, learner: Configure<dyn Learner>) -> Method {
-    Method { name, version: 1, help, settings: OF_TRAINING, search: None, learner, load: decode::<Network> }
+    Method { name, version: 2, help, settings: OF_TRAINING, search: None, learner, load: decode::<Network> }
 }
 
 /// Two hidden layers on the inputs. Of the last operations, a skip takes the prior.
@@ -113,6 +113,10 @@ impl Fixed {
 impl Learner for Fixed {
     fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
         Ok(self.recipe.cost(&self.architecture, task, rows))
+    }
+
+    fn unchanged_since(&self) -> Option<u32> {
+        self.recipe.design.protocol.unchanged_since()
     }
 
     fn has_curve(&self) -> bool {

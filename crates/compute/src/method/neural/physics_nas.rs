@@ -11,8 +11,9 @@ use crate::method::{Configure, Cost, Fit, Job, Learner, Method, Observer, Search
 use crate::net::Network;
 use crate::net::architecture::{Architecture, Link, Op};
 use crate::net::scaled::PRIOR_SKIP;
-use crate::net::search::{GatedSearch, Length, Searched, Space, halves};
+use crate::net::search::{GatedSearch, Length, Searched, Space};
 use crate::setting::Settings;
+use crate::split::halves;
 use crate::task::Task;
 
 pub static METHOD: Method = searched(
@@ -31,7 +32,7 @@ pub const fn searched(name: &'static str, help: &'static str, search: Configure<
         |settings, task| Ok(Box::new(Retraining(Recipe::read(settings, task, Uses::ALL)?)));
     Method {
         name,
-        version: 1,
+        version: 2,
         help,
         settings: OF_SEARCH,
         search: Some(search),
@@ -141,6 +142,10 @@ impl Learner for Retraining {
     /// The architecture is not known yet; a stream of two layers is typical.
     fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
         Ok(self.0.cost(&stream_then(&[Op::Fc]), task, rows))
+    }
+
+    fn unchanged_since(&self) -> Option<u32> {
+        self.0.design.protocol.unchanged_since()
     }
 
     fn has_curve(&self) -> bool {

@@ -23,6 +23,13 @@ pub enum Protocol {
     Tuned(Scaling),
 }
 
+impl Protocol {
+    /// The reproduction of the paper keeps its bits, whatever becomes of the tuned recipe.
+    pub fn unchanged_since(self) -> Option<u32> {
+        (self == Self::Paper).then_some(1)
+    }
+}
+
 /// Which of the task's physics a method uses, where the task has it.
 #[derive(Clone, Copy)]
 pub struct Uses {

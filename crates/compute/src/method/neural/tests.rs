@@ -54,7 +54,7 @@ proptest! {
         let predicted = fit.model.predict(&*task, &rows.inputs);
         prop_assert!(!fit.diverged && predicted.values().iter().all(|value| value.is_finite()));
         prop_assert_eq!(fit.model.predict(&*task, &rows.inputs.select(&[3])), predicted.select(&[3]));
-        let loaded = (Registry::default().method(method).unwrap().load)(&fit.model.save()).unwrap();
+        let loaded = crate::testing::reloaded(method, &*fit.model);
         prop_assert_eq!(loaded.predict(&*task, &rows.inputs), predicted);
     }
 }
@@ -224,4 +224,40 @@ fn both_classifiers_learn() {
         (task("projectile"), simulated("projectile", 1000, 420), simulated("projectile", 1001, 500));
     assert!(error(&fit("physics_feature", "", &*task, &train), &*task, &unseen) < 0.03);
     assert!(error(&fit("raw_mlp", "", &*task, &train), &*task, &unseen) < 0.08);
+}
+
+#[test]
+fn offsets_and_units_of_the_target_do_no_harm() {
+    use crate::task::Parameter;
+    use crate::task::table::{Definition, Table};
+    // The target is `offset + unit × …`, and the formula knows the offset or not.
+    let error_in = |method: &str, offset: f64, known: f64, unit: f64| {
+        let task = Table::new(Definition {
+            inputs: vec!["u".into(), "v".into()],
+            outputs: vec!["y".into()],
+            priors: vec![format!("{known:e} + k * u")],
+            parameters: vec![Parameter { name: "k".into(), value: 2.0 * unit, min: None, max: None }],
+            constraints: vec![format!("y > {offset:e} + {unit:e} * u")],
+        });
+        let (task, mut stream) = (task.unwrap(), crate::seed::Stream::new(0, "test", 0));
+        let [train, test] = [100, 200].map(|count| {
+            let x = Matrix::from_fn(count, 2, |_, _| stream.uniform(0.5, 2.0));
+            let law = |x: &[f64]| 2.0 * x[0] * (1.0 + 0.3 * libm::sin(2.0 * x[1]));
+            let y = Matrix::from_fn(count, 1, |row, _| offset + unit * stream.normal(law(x.row(row)), 0.02));
+            Rows::new(task.inputs(x), y)
+        });
+        error(&fit(method, "steps=1000 hidden=16 search_steps=100", &task, &train), &task, &test) / unit
+    };
+    for method in MANUAL {
+        let plain = error_in(method, 0.0, 0.0, 1.0);
+        for (offset, known, unit) in
+            [(1e10, 1e10, 1.0), (1e10, 0.0, 1.0), (0.0, 0.0, 1e-60), (0.0, 0.0, 1e50)]
+        {
+            let changed = error_in(method, offset, known, unit);
+            assert!(
+                changed < 2.0 * plain,
+                "{method} at {offset:e}, {known:e}, {unit:e}: {changed}, not {plain}"
+            );
+        }
+    }
 }

@@ -8,9 +8,9 @@ use crate::Refusal;
 use crate::method::{Job, Model, Unobserved};
 use crate::net::architecture::Architecture;
 use crate::net::schedule::Schedule;
-use crate::preprocess::folds;
 use crate::rows::Rows;
 use crate::setting::Settings;
+use crate::split::folds;
 use crate::task::Task;
 
 const FOLDS: usize = 4;

@@ -13,8 +13,6 @@ use self::supernet::Supernet;
 use super::schedule::cosine;
 use super::{Network, Objective};
 use crate::method::Job;
-use crate::preprocess::groups;
-use crate::rows::Rows;
 use crate::seed::Stream;
 
 #[derive(Clone, Copy, Debug)]
@@ -105,21 +103,6 @@ impl GatedSearch {
     }
 }
 
-/// The first ⌊n/2⌋ rows and the rest, or as near to that as whole groups allow.
-pub fn halves(rows: &Rows) -> [Vec<u32>; 2] {
-    let mut groups = groups(rows);
-    groups.sort_by_key(|group| group[0]);
-    let ends = groups.iter().scan(0, |end, group| {
-        *end += group.len();
-        Some(*end)
-    });
-    let cut =
-        ends.take(groups.len().saturating_sub(1)).min_by_key(|cut| cut.abs_diff(rows.len() / 2)).unwrap_or(0);
-    let mut order: Vec<u32> = groups.into_iter().flatten().map(|row| row as u32).collect();
-    let rest = order.split_off(cut);
-    [order, rest]
-}
-
 /// A last batch of one row joins the batch before it, since batch norm needs two.
 fn batch_count(rows: usize, size: usize) -> usize {
     rows.saturating_sub(1).div_ceil(size)
@@ -133,7 +116,6 @@ fn batch(rows: &[u32], index: usize, size: usize) -> &[u32] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rows::{Inputs, Matrix};
 
     #[test]
     fn a_lone_last_row_joins_the_batch_before_it() {
@@ -143,15 +125,5 @@ mod tests {
                 (0..batch_count(count, 8)).map(|index| batch(&rows, index, 8).len()).collect();
             assert_eq!(found, sizes);
         }
-    }
-
-    #[test]
-    fn halves_keep_groups_whole() {
-        let blank = Matrix::zeros(7, 1);
-        let mut rows =
-            Rows { inputs: Inputs { x: blank.clone(), prior: blank.clone() }, y: blank, groups: None };
-        assert_eq!(halves(&rows), [vec![0, 1, 2], vec![3, 4, 5, 6]]);
-        rows.groups = Some(vec![9, 4, 7, 7, 9, 1, 9]);
-        assert_eq!(halves(&rows), [vec![0, 4, 6], vec![1, 2, 3, 5]]);
     }
 }

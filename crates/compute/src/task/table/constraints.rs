@@ -72,6 +72,10 @@ impl Penalty for Constraints {
         batch::scratch(&self.0)
     }
 
+    fn formula(&self) -> Option<&Program> {
+        Some(&self.0)
+    }
+
     fn apply(
         &self,
         x: &Block,

@@ -22,7 +22,7 @@ use crate::formula::{Graph, Program};
 use crate::rows::{Inputs, Matrix};
 
 pub const NAME: &str = "table";
-/// Raise it whenever a split, a prior or the physics changes by a bit.
+/// Raise it whenever a prior or the physics changes by a bit.
 pub const VERSION: u32 = 1;
 
 /// Rows evaluated together: enough to hide the dispatch, few enough to stay in cache.
@@ -78,7 +78,7 @@ impl Table {
     /// their columns named.
     pub fn fingerprint(&self) -> Vec<u8> {
         let widths = [self.schema.inputs, self.schema.columns.len(), self.schema.outputs.len()];
-        crate::method::encode(&(widths, &self.free, &self.prior, &self.constraints))
+        crate::method::fingerprint(&(widths, &self.free, &self.prior, &self.constraints))
     }
 }
 

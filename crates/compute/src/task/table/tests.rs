@@ -127,7 +127,7 @@ fn calibration_finds_the_law_or_its_nearest_bound() {
         let table = Table::new(definition(prior, parameters, &[])).unwrap();
         let x = Matrix::from_fn(20, 1, |row, _| row as f64 / 4.0);
         let y = Matrix::from_fn(20, 1, |row, _| 3e9 * libm::pow(x.row(row)[0], 0.7));
-        fit_parameters(&table, &Rows { inputs: table.inputs(x), y, groups: None })
+        fit_parameters(&table, &Rows::new(table.inputs(x), y))
     };
     let close = |a: f64, b: f64| (a / b - 1.0).abs() < 1e-8;
     let scale = parameter("a", 1e8, None, None);

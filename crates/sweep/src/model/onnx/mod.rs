@@ -149,11 +149,8 @@ impl Export<'_> {
         let variables = builder.side_by_side(&[INPUTS, &operands]);
         let mut outputs = builder.program(&formulas.outputs, &variables);
         if let Some(units) = units {
-            if units.from_prior {
-                outputs = builder.apply("Sub", &[&outputs, PRIOR]);
-            }
-            let centred = builder.with_row("Sub", &outputs, &units.centre);
-            outputs = builder.with_row("Div", &centred, &units.scale);
+            let departures = builder.apply("Sub", &[&outputs, PRIOR]);
+            outputs = builder.with_row("Div", &departures, &units.scale);
         }
         Ok(builder.cast(&outputs, FLOAT))
     }
