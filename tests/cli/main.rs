@@ -11,4 +11,5 @@ mod same_bits;
 mod shards;
 mod stored;
 mod support;
+#[cfg(unix)]
 mod survival;

@@ -49,6 +49,7 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     if again.jobs.is_empty() {
         return Err(Error::Input(format!("{} has no finished trial to verify", args.dir.display())));
     }
+    again.jobs().try_for_each(|job| again.sweep.check_trial_fits(again.sweep.trial_of(job).0))?;
     let threads = args.threads.for_sweep(&again.sweep);
     let mut progress = Progress::new(std::slice::from_ref(&again), threads);
     let different = work::verify(&again, threads, |event| progress.show(event))?;

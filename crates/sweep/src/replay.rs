@@ -92,6 +92,7 @@ impl Replay {
     }
 
     fn fit_with(&self, rows: &Rows, mut architecture: Option<String>) -> Result<Fit, Error> {
+        self.sweep.check_trial_fits(&self.trial)?;
         let recipe = self.recipe();
         let failed =
             |cause: &str| Error::Failed(format!("trial {} cannot be fitted: {cause}", self.trial.id));

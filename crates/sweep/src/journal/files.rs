@@ -74,7 +74,10 @@ impl Journal {
             .and_then(|file| Ok(file.keep()?))
             .map_err(Error::at(&self.folder))?;
         // The lock only lets `status` see that a run is going, so a file system without locks will do.
-        let _ = file.lock();
+        // On Windows it would also keep readers out.
+        if cfg!(unix) {
+            let _ = file.lock();
+        }
         Ok(Writer { file: BufWriter::with_capacity(1 << 16, file), path, unsynced_since: None })
     }
 }

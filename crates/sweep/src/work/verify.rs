@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Debug;
 use std::sync::atomic::AtomicBool;
 
-use physweep_records::Phase;
+use physweep_records::{Phase, TrialResult};
 
 use super::workers::{Finished, Workers};
 use super::{Assignment, Event};
@@ -49,7 +49,7 @@ pub fn verify(
             show(Event::Finished(&job, &record));
             let is_same = match &record.outcome {
                 Outcome::Search(search) => same(&**search, &assignment.ledger.searches[&job.id]),
-                Outcome::Trial(trial, _) => same(trial, &assignment.ledger.trials[&job.id]),
+                Outcome::Trial(trial, _) => same_trial(trial, &assignment.ledger.trials[&job.id]),
             };
             different.extend((!is_same).then_some(job));
         }
@@ -57,6 +57,14 @@ pub fn verify(
         Ok(())
     })?;
     Ok(different)
+}
+
+/// Records of format 1 have no sizes and no blocks of test rows.
+fn same_trial(new: &TrialResult, stored: &TrialResult) -> bool {
+    if stored.test_rows.is_some() {
+        return same(new, stored);
+    }
+    same(&TrialResult { train_rows: None, test_rows: None, test_blocks: Vec::new(), ..new.clone() }, stored)
 }
 
 /// Unlike `==`, the printed form tells 0 from −0 and takes any NaN for any other.

@@ -6,9 +6,9 @@ use physweep_records::Estimate;
 use serde::{Deserialize, Serialize};
 
 use crate::method::calibrated::{assess, fit_parameters};
-use crate::preprocess::folds;
 use crate::process::spread;
 use crate::rows::{Inputs, Matrix, Rows};
+use crate::split::folds;
 use crate::task::{Calibration, Task, metric};
 
 pub const FOLDS: usize = 5;

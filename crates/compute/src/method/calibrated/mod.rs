@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use fit::{assess, fit_cost, fit_parameters};
 
-use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode};
+use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode, fingerprint};
 use crate::Refusal;
 use crate::least_squares::Solution;
 use crate::rows::{Inputs, Matrix};
@@ -62,6 +62,10 @@ impl Model for Calibrated {
 
     fn save(&self) -> Vec<u8> {
         encode(self)
+    }
+
+    fn fingerprint(&self) -> Vec<u8> {
+        fingerprint(self)
     }
 }
 

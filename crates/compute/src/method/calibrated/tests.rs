@@ -37,7 +37,7 @@ fn draw(law: &Table, [low, high]: [f64; 2], noises: &[f64], count: usize, seed: 
     let y = Matrix::from_fn(count, noises.len(), |row, at| {
         stream.normal(inputs.prior.row(row)[at], noises[at] * spreads[at])
     });
-    Rows { inputs, y, groups: None }
+    Rows::new(inputs, y)
 }
 
 fn calibrate(table: &Table, rows: &Rows) -> Fit {
@@ -110,7 +110,7 @@ fn evenly_spaced_rows_give_the_frequency_nearest_to_the_start() {
     for (count, frequency) in [(40, 3.0), (50, 4.5), (64, 7.0), (100, 5.0), (101, 12.0)] {
         let law = table(&["x"], &["a * sin(w * x + p)"], &format!("a=2 w={frequency} p=1"));
         let inputs = law.inputs(Matrix::from_fn(count, 1, |row, _| 10.0 * row as f64 / count as f64));
-        let rows = Rows { y: inputs.prior.clone(), inputs, groups: None };
+        let rows = Rows::new(inputs.clone(), inputs.prior);
         let values = fit_parameters(&table(&["x"], &["a * sin(w * x + p)"], "a=1 w=2 p=0"), &rows);
         assert!((values[1] - frequency).abs() < 1e-6, "{values:?}");
     }
@@ -195,7 +195,7 @@ fn nist_problems_reach_their_certified_values() {
         for (start, is_near) in [(&problem.start1, false), (&problem.start2, true)] {
             let start: Vec<String> = start.iter().map(|(name, value)| format!("{name}={value}")).collect();
             let table = table(&inputs, &[&problem.formula], &start.join(" "));
-            let rows = Rows { inputs: table.inputs(x.clone()), y: y.clone(), groups: None };
+            let rows = Rows::new(table.inputs(x.clone()), y.clone());
             let fit = calibrate(&table, &rows);
             let squares =
                 y.height() as f64 * table.error(&fit.model.predict(&table, &rows.inputs), &y).powi(2);
