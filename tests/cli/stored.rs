@@ -83,7 +83,7 @@ fn a_run_computes_anew_only_the_methods_that_changed() {
     let desk = stored("format-1-tuned");
     assert_has(&desk.succeed("verify out --all").stdout, "4 trials of an earlier version");
     assert_has(&desk.succeed("verify out --all").stdout, "3 trials and 0 searches came out the same");
-    assert_has(&desk.succeed("run out/sweep.toml --out out --no-report").stderr, "3 of 7 done");
+    assert_has(&desk.succeed("run out/sweep.toml --out out --no-report").stderr, "3 of 7 trials done");
     assert_eq!(desk.status("out")["outdated_trials"], 0);
 }
 

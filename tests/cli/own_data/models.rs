@@ -82,7 +82,7 @@ fn with_results(grid: &str) -> Desk {
 fn predict_matches_names_keeps_text_and_counts_bad_rows() {
     let desk = with_results("method = 'prior'");
     desk.succeed("export results --label prior --out m");
-    desk.write("new.csv", "serial;note; X \n007;=1+1;0,25\n8;\"a, b\";4\n9;;-1\n");
+    desk.write("new.csv", "serial;note; x \n007;=1+1;0,25\n8;\"a, b\";4\n9;;-1\n");
     desk.refuse_for("predict m new.csv", "line 4, column `y`: its prior is NaN");
     let table = desk.succeed("predict m new.csv --keep serial --keep note --drop-bad-rows").stdout;
     assert_eq!(table, "serial,note,x,prior_y,predicted_y\n007,'=1+1,0.25,0.5,0.5\n8,\"a, b\",4,8,8\n");
