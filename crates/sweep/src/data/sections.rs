@@ -64,7 +64,7 @@ impl Sections {
     /// Results folders of format 1 took every number and every row at face value.
     pub fn read_as_format_1(&mut self) {
         if let Some(data) = self.data.as_mut().map(Spanned::get_mut) {
-            data.repeats = Repeats::Independent;
+            (data.repeats, data.accepted_before) = (Repeats::Independent, true);
         }
     }
 }
