@@ -79,7 +79,7 @@ pub struct TrialResult {
 pub struct TestBlock {
     pub block: u32,
     pub rows: u32,
-    /// The task's error measure on these rows alone.
+    /// The task's error measure on these rows alone; a jackknife pseudo-value where that is no mean over rows.
     pub error: f64,
 }
 

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The same held-out errors chose the blend, so they are too small: by about this over the number of groups.
+const OPTIMISM: f64 = 3.0;
+
 #[derive(Serialize, Deserialize)]
 pub struct Scores {
     /// The sizes of held-out errors in standard deviations, in rising order.
@@ -16,8 +19,10 @@ impl Scores {
         variances: impl Iterator<Item = f64>,
         groups: usize,
     ) -> Self {
-        let size =
-            |(error, variance): (f64, f64)| if variance > 0.0 { error.abs() / variance.sqrt() } else { 0.0 };
+        let inflation = 1.0 + OPTIMISM / groups as f64;
+        let size = |(error, variance): (f64, f64)| {
+            if variance > 0.0 { inflation * error.abs() / variance.sqrt() } else { 0.0 }
+        };
         let mut sizes: Vec<f64> = errors.zip(variances).map(size).collect();
         sizes.sort_by(f64::total_cmp);
         Self { sizes, groups }
