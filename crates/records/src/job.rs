@@ -7,7 +7,7 @@ use crate::{Edge, Estimate, Id, SearchOutcome};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Status {
     Ok,
-    /// The loss or a prediction was not finite. This is a result.
+    /// The loss or a prediction was not finite. This counts as a result, and is not tried again.
     Diverged,
     /// The job panicked or gave up. The next run tries it again.
     Failed,
@@ -48,7 +48,7 @@ pub struct TrialResult {
     /// The test error in parts, where the rows come from files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub test_blocks: Vec<TestBlock>,
-    /// Each output's own test error, where the task has such.
+    /// Each output's own test error, where the task reports one for each output.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub output_errors: Vec<f64>,
     /// The share of test targets inside the model's 90% intervals, where it has any.

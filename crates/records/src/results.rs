@@ -13,14 +13,14 @@ pub struct Results {
     /// One for each finished job of the plan, in the plan's order.
     pub timings: Vec<Timing>,
     /// The first test rows, for the first seed and retraining of each cell, in the plan's order.
-    pub samples: Vec<Sample>,
+    pub samples: Vec<TestPrediction>,
     /// Decision fields of the same trials, where the task has classes.
     pub fields: Vec<FieldGrid>,
 }
 
 /// One test row as a trial predicted it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sample {
+pub struct TestPrediction {
     pub trial: Id,
     pub row: u32,
     /// The schema's inputs.

@@ -33,7 +33,7 @@ impl Column {
 pub enum Layout {
     /// Separate quantities.
     Values,
-    /// A path in a plane: every horizontal position, then every vertical one. So are the inputs.
+    /// A path in a plane: every horizontal position, then every vertical one. The inputs have the same order.
     Trajectory,
     /// One score a class; the highest is the prediction.
     Classes,

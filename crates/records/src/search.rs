@@ -30,7 +30,7 @@ pub struct Candidate {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edge {
     pub candidate: Candidate,
-    /// It reaches the output.
+    /// Whether a path leads from this edge to the output.
     pub live: bool,
 }
 
@@ -38,8 +38,8 @@ pub struct Edge {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Probabilities {
     pub epoch: u64,
-    /// Of the candidate's edge, among its node's edges.
+    /// The probability of each candidate's edge, among the edges into its node.
     pub edge: Vec<f32>,
-    /// Of the candidate, among its edge's operations.
+    /// The probability of each candidate, among the operations on its edge.
     pub operation: Vec<f32>,
 }

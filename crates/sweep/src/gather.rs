@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use physweep_records::{FieldGrid, PlannedTrial, Results, Sample, Status};
+use physweep_records::{FieldGrid, PlannedTrial, Results, Status, TestPrediction};
 
 use crate::journal::{Exhibit, Frame, Ledger};
 use crate::plan::{Recipe, Sweep};
@@ -42,14 +42,14 @@ pub fn gather(sweep: &Sweep, ledger: Ledger) -> Results {
 }
 
 /// The journal has only the predictions. The rows are made again.
-fn samples_of(recipe: &Recipe, trial: &PlannedTrial, exhibit: &Exhibit) -> Vec<Sample> {
+fn samples_of(recipe: &Recipe, trial: &PlannedTrial, exhibit: &Exhibit) -> Vec<TestPrediction> {
     let schema = recipe.source.task.schema();
     let test = recipe.source.test(trial.seed, recipe.test_size);
     let mut predictions = exhibit.predicted.chunks(schema.outputs.len());
     let sample = |row| {
         let prior = test.inputs.prior.row(row).to_vec();
         let widened = |values: &[f32]| values.iter().copied().map(f64::from).collect();
-        Sample {
+        TestPrediction {
             trial: trial.id,
             row: row as u32,
             inputs: test.inputs.x.row(row)[..schema.inputs].to_vec(),

@@ -1,14 +1,12 @@
 //! Sweep file → plan → workers → journal.
 
 pub mod data;
-mod error;
 mod folder;
 mod gather;
 mod identity;
 pub mod journal;
 pub mod limits;
 mod mistake;
-pub mod model;
 pub mod plan;
 mod replay;
 pub mod settings;
@@ -17,10 +15,10 @@ pub mod slurm;
 mod sweep_file;
 pub mod work;
 
-pub use error::Error;
-pub use folder::{FORMAT, Folder, Snapshot, Turn, write_atomically};
+pub use folder::{FORMAT, Folder, Snapshot, Turn};
 pub use gather::gather;
 pub use identity::hash;
+pub use physweep_records::Error;
 pub use plan::Sweep;
 pub use replay::Replay;
 pub use sweep_file::SweepText;

@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::path::Path;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use physweep_tables::unknown;
 use toml::Spanned;
 
 use crate::Error;
@@ -56,40 +58,21 @@ impl Mistake {
         Self { span: error.span(), message: format!("{}{hint}", error.message()) }
     }
 
-    /// As compilers do: the place, the cause, and the line with a mark under it.
+    /// Renders it as a compiler would: `file:line:column` and the cause, then the line with the place marked.
     pub fn shown_in(self, path: &Path, text: &str) -> Error {
         let (path, message) = (path.display(), self.message);
-        let Some((before, rest)) = self.span.as_ref().and_then(|span| text.split_at_checked(span.start))
-        else {
+        let Some(span) = self.span.filter(|span| text.get(span.clone()).is_some()) else {
             return Error::Input(format!("{path}: {message}"));
         };
+        let (before, marked) = (&text[..span.start], &text[span.clone()]);
         let line = before.matches('\n').count() + 1;
-        let before: Vec<char> = before.rsplit('\n').next().unwrap_or_default().chars().collect();
-        let column = before.len() + 1;
-        let before = &before[before.len().saturating_sub(100)..];
-        let rest = rest.lines().next().unwrap_or_default().chars().take(100);
-        let shown: String =
-            before.iter().copied().chain(rest).map(|c| if c.is_control() { ' ' } else { c }).collect();
-        let indent = " ".repeat(before.len());
-        Error::Input(format!("{path}:{line}:{column}: {message}\n  | {shown}\n  | {indent}^"))
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        // A table or a list can span many lines, of which only the first is marked.
+        let first_line = span.start..span.start + marked.lines().next().map_or(0, str::len);
+        let snippet = Snippet::source(text).annotation(AnnotationKind::Primary.span(first_line));
+        let excerpt = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
+        Error::Input(format!("{path}:{line}:{column}: {message}\n{excerpt}"))
     }
-}
-
-/// Names the nearest valid name, and all of them where they are few.
-pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<_> = known.into_iter().collect();
-    let lower = name.to_lowercase();
-    let likeness = |other: &str| {
-        strsim::jaro_winkler(&lower, other) + strsim::normalized_damerau_levenshtein(&lower, other)
-    };
-    let mut message = format!("unknown {what} `{name}`");
-    if let Some(nearest) = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        message += &format!("; did you mean `{nearest}`?");
-    }
-    if (2..=20).contains(&known.len()) {
-        message += &format!(" There are: {}", known.join(", "));
-    }
-    message
 }
 
 impl From<toml::de::Error> for Mistake {

@@ -5,10 +5,10 @@ use physweep_compute::rows::Rows;
 use physweep_compute::setting::{Settings, Values};
 use physweep_compute::task::{Part, TaskKind, simulate};
 use physweep_records::{Schema, Value};
+use physweep_tables::unknown;
 
 use crate::Error;
 use crate::limits::check_memory;
-use crate::mistake::unknown;
 
 pub struct Simulation<'a> {
     pub task: &'a str,

@@ -6,9 +6,9 @@ use physweep::compute::method::Method;
 use physweep::compute::rows::Matrix;
 use physweep::compute::task::TaskKind;
 use physweep::compute::{Column, Registry};
+use physweep_models::Trained;
 use physweep_sweep::Replay;
-use physweep_sweep::data::file::{self, Request, Wanted};
-use physweep_sweep::model::Trained;
+use physweep_tables::{Request, Wanted, read};
 
 use super::{EXAMPLE, problem};
 use crate::support::{Desk, run};
@@ -42,7 +42,8 @@ pub fn with_trial(problem: &str, method: &Method) -> Option<Desk> {
 
 fn columns(desk: &Desk, table: &str, prefix: &str, columns: &[Column]) -> Matrix {
     let numbers = columns.iter().map(|column| Wanted::named(&format!("{prefix}{}", column.name))).collect();
-    file::read(&desk.path(table), &Request { numbers, ..Request::default() }).unwrap().values
+    let table = read(&desk.path(table), &Request { numbers, ..Request::default() }).unwrap();
+    Matrix::new(table.height(), table.width, table.values)
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Sample predictions: trajectories, or predicted against true values.
+//! TestPrediction predictions: trajectories, or predicted against true values.
 
 use physweep_records::{Column, Layout};
 

@@ -1,11 +1,13 @@
 //! The list of the report's files. A file that it does not vouch for is the user's.
 
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Component, Path};
 use std::time::{Duration, SystemTime};
 
-use super::{remove, rename, write};
+use physweep_tables::Staging;
+
+use super::remove;
 
 /// Each line has a hash, a space and a path. Version 0.1 wrote only the path.
 const FILE: &str = ".report.files";
@@ -59,14 +61,18 @@ impl Manifest {
     pub fn remove_files_not_in(&self, next: &Self, dir: &Path) -> io::Result<()> {
         self.0.iter().filter(|entry| !next.0.contains(entry)).try_for_each(|(name, hash)| match hash {
             Some(_) => remove(&dir.join(name)),
-            None => rename(&dir.join(name), &dir.join(SET_ASIDE).join(name)),
+            None => {
+                let aside = dir.join(SET_ASIDE).join(name);
+                aside.parent().map_or(Ok(()), fs::create_dir_all)?;
+                fs::rename(dir.join(name), aside)
+            }
         })
     }
 
-    pub fn write(&self, staging: &Path, dir: &Path) -> io::Result<()> {
+    pub fn write(&self, staging: &Staging, dir: &Path) -> io::Result<()> {
         let lines = self.0.iter().filter_map(|(name, hash)| Some(format!("{} {name}\n", (*hash)?)));
-        write(&staging.join(FILE), lines.collect::<String>().as_bytes())?;
-        fs::rename(staging.join(FILE), dir.join(FILE))
+        staging.write(FILE, |file| file.write_all(lines.collect::<String>().as_bytes()))?;
+        staging.move_to(FILE, &dir.join(FILE))
     }
 }
 

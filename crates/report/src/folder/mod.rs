@@ -2,14 +2,13 @@
 //! nothing of the user's is lost.
 
 mod manifest;
-mod staging;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use manifest::Manifest;
-use staging::Staging;
+use physweep_tables::Staging;
 
 use crate::error::{At, Error, Result};
 use crate::store;
@@ -87,31 +86,19 @@ impl Folder {
                 displaced.push(Displaced { theirs: self.dir.join(name), ours });
             }
             if let Some(place) = place {
-                write(&staging.path().join(&place), bytes).writing(&self.dir.join(&place))?;
+                staging.write(&place, |file| file.write_all(bytes)).writing(&self.dir.join(&place))?;
                 manifest.add(place, bytes);
             }
         }
         earlier.remove_files_not_in(&manifest, &self.dir).writing(&self.dir)?;
         // The manifest moves in first, so that a kill leaves no file that it does not name.
-        manifest.write(staging.path(), &self.dir).writing(&self.dir)?;
+        manifest.write(&staging, &self.dir).writing(&self.dir)?;
         for name in manifest.names().rev() {
             let path = self.dir.join(name);
-            rename(&staging.path().join(name), &path).writing(&path)?;
+            staging.move_to(name, &path).writing(&path)?;
         }
         Ok(displaced)
     }
-}
-
-fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let mut file = File::create(path)?;
-    file.write_all(bytes)?;
-    file.sync_all()
-}
-
-fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    to.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::rename(from, to)
 }
 
 /// A run on another node may have removed the file already.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use physweep_records::{
     Candidate, Column, CurvePoint, Edge, Estimate, Field, FieldGrid, Id, Phase, Probabilities, Results,
-    Sample, Timing,
+    TestPrediction, Timing,
 };
 
 use super::scoring::Trial;
@@ -105,7 +105,7 @@ fn samples(results: &Results, out: Destination) -> Result<()> {
         let inputs = (0..sample.inputs.len()).map(Role::Input);
         inputs.chain((0..sample.truth.len()).map(Role::Output)).map(move |role| (sample, role))
     });
-    Columns::<(&Sample, Role)>::new()
+    Columns::<(&TestPrediction, Role)>::new()
         .id("trial_id", |it| Some(it.0.trial))
         .integer("test_row", |it| Some(it.0.row))
         .text("role", |it| Some(if matches!(it.1, Role::Input(_)) { "input" } else { "output" }))

@@ -1,5 +1,7 @@
 //! A measure as CSV: a line for each cell, with every digit.
 
+use physweep_tables::escape_formula;
+
 use super::Measure;
 use crate::error::Cause;
 use crate::number::exact;
@@ -23,7 +25,8 @@ pub fn csv<'a>(study: &'a Study, measure: &Measure<'a>) -> Result<Vec<u8>, Cause
             )?;
         }
         let number = |value: Option<f64>| value.map_or(String::new(), exact);
-        let mut fields: Vec<String> = axes.iter().map(|&axis| inert(grid.value(place, axis))).collect();
+        let mut fields: Vec<String> =
+            axes.iter().map(|&axis| escape_formula(&grid.value(place, axis))).collect();
         fields.push(number(entry.value));
         if let Some(cell) = entry.cell {
             let counts = cell.counts;
@@ -32,15 +35,9 @@ pub fn csv<'a>(study: &'a Study, measure: &Measure<'a>) -> Result<Vec<u8>, Cause
             fields
                 .extend([counts.ok, counts.diverged, counts.failed, counts.pending].map(|it| it.to_string()));
         } else {
-            fields.push(inert(entry.text));
+            fields.push(escape_formula(&entry.text));
         }
         writer.write_record(fields)?;
     }
     Ok(writer.into_inner()?)
-}
-
-/// A spreadsheet takes text that starts like a formula for one, unless an apostrophe comes first.
-fn inert(text: String) -> String {
-    let formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    if formula { format!("'{text}") } else { text }
 }

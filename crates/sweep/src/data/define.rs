@@ -3,9 +3,9 @@
 use physweep_compute::formula::Formula;
 use physweep_compute::task::Parameter;
 use physweep_compute::task::table::{Definition, Place, Table};
+use physweep_tables::nearest;
 use toml::Spanned;
 
-use super::file::nearest;
 use super::sections::{DataSection, ParameterFields, Sections, entries};
 use crate::mistake::Mistake;
 

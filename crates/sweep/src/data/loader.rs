@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use physweep_compute::task::{Task, TaskKind};
+use physweep_tables::{Fault, FileError, Missing, Request, Wanted};
 use toml::Spanned;
 
 use super::TABLE_TASK;
 use super::dataset::Dataset;
 use super::define::{Problem, texts};
-use super::file::{self, Fault, FileError, Missing, Request, Wanted};
 use super::parts::Parts;
 use super::pool::{Contents, Pool};
 use super::sections::{DataSection, Sections, entries};
@@ -133,8 +133,8 @@ impl Loader {
                 missing: missing.as_deref().map(Missing::declared).unwrap_or_default(),
                 accepted_before: data.accepted_before,
             };
-            let mut table =
-                file::read(&(self.locate)(name), &request).map_err(|error| self.explain(path, error))?;
+            let mut table = physweep_tables::read(&(self.locate)(name), &request)
+                .map_err(|error| self.explain(path, error))?;
             table.clear_labels(&request.missing);
             self.read.insert(name.clone(), Arc::new(Contents::new(name, table, data.repeats)));
         }

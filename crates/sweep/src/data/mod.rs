@@ -2,7 +2,6 @@
 
 mod dataset;
 mod define;
-pub mod file;
 mod loader;
 mod parts;
 mod pool;

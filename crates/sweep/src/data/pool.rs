@@ -7,8 +7,8 @@ use physweep_compute::copies::{Repeats, join_groups, originals};
 use physweep_compute::method::fingerprint;
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
-
-use super::file::{FileError, Table};
+use physweep_models::rows::{inputs, select, usable_rows};
+use physweep_tables::{FileError, Table};
 
 pub(super) const INDEPENDENT: &str =
     "If equal rows are separate measurements, set `repeats = \"independent\"` in [data]";
@@ -37,18 +37,18 @@ impl Contents {
             (!cells.iter().any(String::is_empty)).then(|| *group_numbers.entry(cells).or_insert(next))
         };
         let mut groups: Option<Vec<_>> =
-            (!table.labels.is_empty()).then(|| (0..table.values.height()).map(group_of).collect());
+            (!table.labels.is_empty()).then(|| (0..table.height()).map(group_of).collect());
         let mut hasher = blake3::Hasher::new();
         let mut copies = 0;
         if repeats == Repeats::Copies {
-            let originals = originals(&table.values.rows().collect::<Vec<_>>());
+            let originals = originals(&table.values.chunks(table.width).collect::<Vec<_>>());
             copies = (0..).zip(&originals).filter(|(row, original)| row != *original).count();
             if copies > 0 {
                 groups = Some(join_copies(groups.as_deref(), &originals));
                 hasher.update(b"copies");
             }
         }
-        for values in table.values.values().chunks(HASHED_AT_ONCE) {
+        for values in table.values.chunks(HASHED_AT_ONCE) {
             hasher.update(&values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
         }
         hasher.update(&fingerprint(&groups));
@@ -83,7 +83,7 @@ impl Pool {
             Some(labels) => Err(table.bad_row(row, &labels.name, "the cell is empty")),
             None => Ok(()),
         };
-        let rows = table.usable_rows(task, drop_bad_rows, has_group)?;
+        let rows = usable_rows(table, task, drop_bad_rows, has_group)?;
         Ok(Self { contents, rows, leaked: Vec::new() })
     }
 
@@ -105,8 +105,8 @@ impl Pool {
 
     /// Leaves out the rows that are copies of those of `train`.
     pub fn without_copies_of(self, train: &Self) -> Self {
-        let both = [train, &self]
-            .map(|pool| pool.rows.iter().map(|&row| pool.contents.table.values.row(row as usize)));
+        let both =
+            [train, &self].map(|pool| pool.rows.iter().map(|&row| pool.contents.table.row(row as usize)));
         let originals = originals(&both.into_iter().flatten().collect::<Vec<_>>());
         let mut is_leaked =
             originals[train.rows.len()..].iter().map(|&first| (first as usize) < train.rows.len());
@@ -116,9 +116,9 @@ impl Pool {
 
     pub fn select(&self, task: &dyn Task, rows: &[u32]) -> Rows {
         let Contents { table, groups, repeats, .. } = &*self.contents;
-        let y = table.select(rows, task.schema().columns.len()..table.values.width());
+        let y = select(table, rows, task.schema().columns.len()..table.width);
         let groups = groups.is_some().then(|| rows.iter().filter_map(|&row| self.group(row)).collect());
-        Rows { inputs: table.inputs(task, rows), y, groups, repeats: *repeats }
+        Rows { inputs: inputs(table, task, rows), y, groups, repeats: *repeats }
     }
 
     /// Of the file's values and groups, and of what was left out. The task settles which rows are usable.

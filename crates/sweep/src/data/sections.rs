@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use physweep_compute::copies::Repeats;
+use physweep_tables::Decimal;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
-
-use super::file::Decimal;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Sections {

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use super::write_atomically;
+use physweep_tables::write_atomically;
+
 use crate::Error;
 
 /// Copies a file to `root/shelf`, once for each content, and gives the copy's path from `root`.

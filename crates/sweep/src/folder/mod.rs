@@ -1,6 +1,5 @@
 //! The results folder: whose it is, what sweep it holds, and who may write its tables.
 
-mod atomic;
 mod copies;
 mod owner;
 mod snapshot;
@@ -8,11 +7,9 @@ mod snapshot;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use physweep_compute::Registry;
 
-pub use atomic::write_atomically;
 pub(crate) use copies::keep_copy;
 pub use snapshot::{FORMAT, Snapshot};
 
@@ -117,7 +114,6 @@ impl Folder {
             on_waiting();
             let _ = lock.lock();
         }
-        remove_leftovers(&self.path);
         Ok(Turn { _lock: lock })
     }
 
@@ -131,17 +127,4 @@ impl Folder {
 fn read_manifest(root: &Path) -> Result<Option<Snapshot>, Error> {
     let manifest = root.join(MANIFEST);
     if manifest.exists() { Snapshot::read(&manifest) } else { Ok(None) }
-}
-
-/// Removes what kills left of half-written files. A young one may be a shard's, still being written.
-fn remove_leftovers(root: &Path) {
-    let shelves =
-        fs::read_dir(root.join(snapshot::DATA)).into_iter().flatten().flatten().map(|entry| entry.path());
-    for entry in shelves.chain([root.into()]).flat_map(fs::read_dir).flatten().flatten() {
-        let is_unfinished = entry.file_name().to_string_lossy().starts_with(atomic::UNFINISHED);
-        let age = entry.metadata().and_then(|it| it.modified()).ok().and_then(|at| at.elapsed().ok());
-        if is_unfinished && age > Some(Duration::from_secs(60)) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
 }

@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use physweep_records::Schema;
+use physweep_tables::write_atomically;
 use serde::{Deserialize, Serialize};
 
 use super::copies::{has_content_of, hash_in, keep_copy};
-use super::write_atomically;
 use crate::plan::{Provenance, Signature};
 use crate::{Error, Sweep, SweepText};
 
 /// Raise it when an older program could no longer read a folder, or would damage it.
 pub const FORMAT: u32 = 2;
-pub(super) const DATA: &str = "data";
+const DATA: &str = "data";
 pub(super) const SWEEP_COPY: &str = "sweep.toml";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -8,12 +8,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use physweep_tables::write_atomically;
+
 pub use client::JobId;
 pub use options::Options;
 
 use crate::folder::{MANIFEST, keep_copy};
 use crate::work::{Assignment, owners};
-use crate::{Error, Folder, write_atomically};
+use crate::{Error, Folder};
 
 const SHELF: &str = "slurm";
 const SCRIPT: &str = "job.sh";

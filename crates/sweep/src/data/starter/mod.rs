@@ -5,8 +5,8 @@ mod copies;
 use std::path::Path;
 
 use physweep_compute::formula::quote;
+use physweep_tables::{Fault, Labels, nearest, preview};
 
-use super::file::{self, Fault, Labels, nearest};
 use crate::Error;
 
 pub const SIMULATED: &str = include_str!("simulated.toml");
@@ -26,7 +26,7 @@ pub fn for_table(
     sheet: Option<String>,
 ) -> Result<(String, Vec<String>), Error> {
     let refuse = |cause: String| Error::Input(format!("{}: {cause}", path.display()));
-    let (columns, shared_names) = file::preview(path, sheet.clone(), PREVIEWED).map_err(|error| {
+    let (columns, shared_names) = preview(path, sheet.clone(), PREVIEWED).map_err(|error| {
         let remedy = if error.fault == Fault::Sheet { ". Name one with --sheet" } else { "" };
         Error::Input(format!("{}{remedy}", error.in_file(path.display())))
     })?;

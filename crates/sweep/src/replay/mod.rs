@@ -1,0 +1,130 @@
+//! Trains a finished trial's model again, and checks that it is the same to the bit.
+
+mod choose;
+
+use std::sync::Arc;
+
+use physweep_compute::Registry;
+use physweep_compute::method::{Fit, Unobserved};
+use physweep_compute::rows::Rows;
+use physweep_models::{Metadata, Trained};
+use physweep_records::{Cell, PlannedTrial, Status, TrialResult};
+
+use crate::data::TABLE_VERSION;
+use crate::identity::hash;
+use crate::journal::Ledger;
+use crate::plan::Recipe;
+use crate::{Error, Folder, Sweep};
+
+/// A trial of a results folder that ended well.
+pub struct Replay {
+    /// As this program plans it.
+    pub sweep: Sweep,
+    pub trial: PlannedTrial,
+    pub result: TrialResult,
+    /// What its search found.
+    pub architecture: Option<String>,
+    /// Why the stored result is not that of the model which this program fits.
+    pub outdated: Option<String>,
+}
+
+impl Replay {
+    /// `at` is a position among the trials of `stored`, the folder's own sweep. It computes nothing yet.
+    pub(crate) fn of(folder: &Folder, stored: Sweep, at: usize, registry: &Registry) -> Result<Self, Error> {
+        let trial = stored.plan.trials[at];
+        let mut ledger = Ledger::read(&folder.journal(), &stored)?;
+        let result = *ledger.trials.remove(&trial.id).unwrap_or_default();
+        let (recipe, version) =
+            (&stored.recipes[trial.cell as usize], stored.plan.cells[trial.cell as usize].method_version);
+        let is_same_method = recipe.is_current();
+
+        // Rows that today's rules refuse are taken as they were then, so that the folder stays whole.
+        let today =
+            folder.replanned(registry).ok().filter(|it| it.plan.trials.len() == stored.plan.trials.len());
+        let is_same =
+            is_same_method && today.as_ref().is_none_or(|today| today.plan.trials[at].id == trial.id);
+        if result.status != Status::Ok && (is_same || result.status != Status::Diverged) {
+            let status = result.status.name();
+            return Err(Error::Input(format!("trial {} has no model: its status is {status}", trial.id)));
+        }
+        let outdated = (!is_same).then(|| match recipe.method {
+            method if version < recipe.version => format!(
+                "The stored test error is that of an earlier version of `{}` ({version}, and this model has {})",
+                method.name, recipe.version
+            ),
+            _ => "The stored test error is that of an earlier version, which split the rows differently".into(),
+        });
+        let found = trial.search.filter(|_| is_same).and_then(|id| ledger.searches.remove(&id)?.outcome);
+        let architecture = found.map(|outcome| outcome.architecture);
+        Ok(Self { sweep: today.unwrap_or(stored), trial, result, architecture, outdated })
+    }
+
+    /// Its labels and settings.
+    pub fn cell(&self) -> &Cell {
+        &self.sweep.plan.cells[self.trial.cell as usize]
+    }
+
+    /// Its method, and the source of its task and rows.
+    pub fn recipe(&self) -> &Recipe {
+        &self.sweep.recipes[self.trial.cell as usize]
+    }
+
+    pub fn train_rows(&self) -> Rows {
+        self.recipe().source.train(self.trial.seed, self.recipe().train_size)
+    }
+
+    pub fn test_rows(&self) -> Arc<Rows> {
+        self.recipe().source.test(self.trial.seed, self.recipe().test_size)
+    }
+
+    /// The trial's own model. Refuses one that should have the stored hash, and does not.
+    pub fn fit(&self) -> Result<Fit, Error> {
+        let fit = self.fit_with(&self.train_rows(), self.architecture.clone())?;
+        let (replayed, stored) = (hash(&fit.model.fingerprint()), self.result.model_hash.unwrap_or_default());
+        if replayed != stored && self.outdated.is_none() {
+            let id = self.trial.id;
+            return Err(Error::Failed(format!(
+                "replaying trial {id} gave the model {replayed}, not the stored {stored}"
+            )));
+        }
+        Ok(fit)
+    }
+
+    /// The trial's settings and seed on other rows. A method with a search searches again.
+    pub fn fit_on(&self, rows: &Rows) -> Result<Fit, Error> {
+        self.fit_with(rows, None)
+    }
+
+    /// Makes a model that can be saved of a `fit` with this trial's settings on `train_rows` rows.
+    pub fn trained(&self, fit: Fit, train_rows: usize, registry: &Registry) -> Trained {
+        let (recipe, task) = (self.recipe(), self.sweep.plan.task.clone());
+        let metadata = Metadata {
+            task_version: registry.task(&task).map_or(TABLE_VERSION, |kind| kind.version),
+            task,
+            method: recipe.method.name.into(),
+            method_version: recipe.version,
+            trial: self.trial.id.to_string(),
+            train_rows,
+            table: recipe.source.dataset().and_then(|dataset| dataset.definition().cloned()),
+        };
+        Trained::new(metadata, recipe.source.task.clone(), fit)
+    }
+
+    fn fit_with(&self, rows: &Rows, mut architecture: Option<String>) -> Result<Fit, Error> {
+        self.sweep.check_trial_fits(&self.trial)?;
+        let recipe = self.recipe();
+        let failed =
+            |cause: &str| Error::Failed(format!("trial {} cannot be fitted: {cause}", self.trial.id));
+        if let (Some(search), None) = (&recipe.search, &architecture) {
+            let found =
+                search.search(recipe.job(&self.trial, rows, None)).map_err(|refusal| failed(&refusal.0))?;
+            if found.diverged {
+                return Err(failed("its search diverged"));
+            }
+            architecture = Some(found.architecture);
+        }
+        let job = recipe.job(&self.trial, rows, architecture.as_deref());
+        let fit = recipe.learner.fit(job, &mut Unobserved).map_err(|refusal| failed(&refusal.0))?;
+        if fit.diverged { Err(failed("its training diverged")) } else { Ok(fit) }
+    }
+}

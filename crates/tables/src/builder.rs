@@ -1,0 +1,200 @@
+//! Gathers the wanted cells of each row, whatever the format.
+
+use std::collections::HashMap;
+
+use super::header::Header;
+use super::number::{Numbers, shown};
+use super::table::{Labels, Table, place};
+use super::{Cell, Decimal, Fault, FileError, Missing, NOT_UTF8, Request, Row};
+
+const MAX_ROWS: usize = 10_000_000;
+/// Rows × used columns.
+const MAX_VALUES: usize = 200_000_000;
+
+/// Networks train in single precision.
+const LARGEST: f64 = f32::MAX as f64;
+const GARBLED: &str = "text that is not UTF-8; save the file as CSV UTF-8";
+const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
+
+pub(super) struct Builder {
+    header: Header,
+    /// The positions of the numbers, and of the labels.
+    pub columns: [Vec<usize>; 2],
+    drop_bad_rows: bool,
+    missing: Missing,
+    enough: usize,
+    reader: Numbers,
+    values: Vec<f64>,
+    labels: Vec<(Labels, HashMap<String, u32>)>,
+    numbers: Vec<u32>,
+    dropped: usize,
+    first_dropped: Option<FileError>,
+    /// The first cell of the latest row, if it is one of [`SUMMARIES`], and how many rows began so.
+    summary: Option<&'static str>,
+    summaries: usize,
+}
+
+impl Builder {
+    /// It takes `enough` rows at most.
+    pub fn new(header: &Header, request: &Request, enough: usize) -> Result<Self, FileError> {
+        let named = |name: &str| (Labels { name: name.into(), ..Labels::default() }, HashMap::new());
+        let positions = |wanted| header.positions(wanted, request.accepted_before);
+        Ok(Self {
+            columns: [positions(&request.numbers)?, positions(&request.labels)?],
+            missing: request.missing.clone(),
+            header: header.clone(),
+            drop_bad_rows: request.drop_bad_rows,
+            enough,
+            reader: Numbers::new(request.decimal),
+            values: Vec::new(),
+            labels: request.labels.iter().map(|wanted| named(wanted.name())).collect(),
+            numbers: Vec::new(),
+            dropped: 0,
+            first_dropped: None,
+            summary: None,
+            summaries: 0,
+        })
+    }
+
+    pub fn has_enough(&self) -> bool {
+        self.numbers.len() >= self.enough
+    }
+
+    /// The file's decimal mark, if some cells were read with the other one.
+    pub fn settled_mark(&self) -> Option<Decimal> {
+        self.reader.settled_mark()
+    }
+
+    pub fn check_size(&self, rows: usize) -> Result<(), FileError> {
+        if rows > MAX_ROWS || rows * self.columns[0].len() > MAX_VALUES {
+            let message = format!("a table can have at most {MAX_ROWS} rows, and {MAX_VALUES} used cells");
+            return Err(FileError::new(Fault::File, message));
+        }
+        Ok(())
+    }
+
+    pub fn push(&mut self, row: Row) -> Result<(), FileError> {
+        let Some(first) = (0..row.width).map(row.cell).find(|cell| !cell.is_empty()) else { return Ok(()) };
+        if row.number < self.header.start || self.is_comment(&row, first) {
+            return Ok(());
+        }
+        self.check_size(self.numbers.len() + self.dropped + 1)?;
+        let kept = self.values.len();
+        if let Err(error) = self.check_width(&row).and_then(|()| self.push_numbers(&row)) {
+            if !self.drop_bad_rows || error.fault != Fault::Row {
+                return Err(error);
+            }
+            self.values.truncate(kept);
+            self.dropped += 1;
+            self.first_dropped.get_or_insert(error);
+            return Ok(());
+        }
+        for (&column, (labels, known)) in self.columns[1].iter().zip(&mut self.labels) {
+            let cell = (row.cell)(column);
+            labels.codes.push(*known.entry(cell.to_text()).or_insert_with_key(|text| {
+                let flaw = match cell {
+                    Cell::Unusable(flaw) => Some(flaw),
+                    _ => (self.header.unit == "line" && text.contains('\u{fffd}')).then_some(GARBLED),
+                };
+                labels.flaw = labels.flaw.or(flaw.map(|flaw| (row.number, flaw)));
+                labels.texts.push(text.clone());
+                labels.texts.len() as u32 - 1
+            }));
+        }
+        self.numbers.push(row.number as u32);
+        self.summary = match first {
+            Cell::Text(text) if text.starts_with(char::is_alphabetic) => {
+                SUMMARIES.into_iter().find(|word| text.trim_end_matches(':').eq_ignore_ascii_case(word))
+            }
+            _ => None,
+        };
+        self.summaries += usize::from(self.summary.is_some());
+        Ok(())
+    }
+
+    /// `first` is the row's first filled cell.
+    fn is_comment(&self, row: &Row, first: Cell) -> bool {
+        if !matches!(first, Cell::Text(text) if text.starts_with('#')) {
+            return false;
+        }
+        let cells: Vec<String> = (0..row.width).map(|at| (row.cell)(at).to_text()).collect();
+        self.header.first_column.is_comment(&cells[0], cells[1..].iter().map(String::as_str))
+    }
+
+    /// In a row with a cell too few or too many, the others may be under the wrong names.
+    fn check_width(&self, row: &Row) -> Result<(), FileError> {
+        let Header { names, unit, least_width, .. } = &self.header;
+        if row.width >= *least_width && (names.len()..row.width).all(|column| (row.cell)(column).is_empty()) {
+            return Ok(());
+        }
+        let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let (number, start) = (row.number, shown(&(row.cell)(0).to_text()));
+        let message = format!(
+            "{unit} {number}, which begins {start}, has a width of {}, but the header has {named} columns",
+            row.width
+        );
+        Err(FileError::new(Fault::Row, message))
+    }
+
+    fn push_numbers(&mut self, row: &Row) -> Result<(), FileError> {
+        for &column in &self.columns[0] {
+            let place = || place(self.header.unit, row.number, &self.header.names[column]);
+            let cell = (row.cell)(column);
+            let number = match cell {
+                Cell::Number(number) => Some(number),
+                Cell::Text(text) if self.missing.has_text(text) => None,
+                Cell::Text(text) => self.reader.read(text, place),
+                Cell::Unusable(flaw) => {
+                    return Err(FileError::new(Fault::File, format!("{}: it holds {flaw}", place())));
+                }
+            };
+            let cause = match number {
+                Some(number) if self.missing.has_number(number) => declared_missing(cell),
+                Some(number) if number.abs() <= LARGEST => {
+                    self.values.push(number + 0.0);
+                    continue;
+                }
+                Some(number) if number.is_finite() => {
+                    format!("{number:e} is beyond ±{LARGEST:.1e}; use larger units")
+                }
+                _ if cell.is_empty() => "the cell is empty".into(),
+                _ if self.missing.has_text(&cell.to_text()) => declared_missing(cell),
+                _ if cell.to_text().contains('\u{fffd}') => {
+                    format!("{} is no number. {NOT_UTF8}", shown(&cell.to_text()))
+                }
+                _ => format!("{} is not a finite number", shown(&cell.to_text())),
+            };
+            return Err(FileError::new(Fault::Row, format!("{}: {cause}", place())));
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, request: &Request) -> Result<Table, FileError> {
+        self.reader.check(self.header.semicolons)?;
+        let (unit, rows) = (self.header.unit, self.numbers.len());
+        let message = match (self.numbers.last(), self.summary, self.first_dropped) {
+            (None, _, None) => "it has no rows below its header".into(),
+            (None, _, Some(first)) => return Err(first.in_every_row()),
+            (Some(last), Some(word), _) if self.summaries < rows.min(SUMMARIES.len()) => {
+                format!(
+                    "{unit} {last} is headed {word:?}, so it seems to sum up the others; delete or rename it"
+                )
+            }
+            _ => {
+                let (values, width) = (self.values, self.columns[0].len());
+                let labels = self.labels.into_iter().map(|(labels, _)| labels).collect();
+                let table =
+                    Table { values, width, labels, dropped: self.dropped, numbers: self.numbers, unit };
+                if !request.accepted_before {
+                    table.check(&self.missing, |at| &self.header.names[self.columns[0][at]])?;
+                }
+                return Ok(table);
+            }
+        };
+        Err(FileError::new(Fault::File, message))
+    }
+}
+
+fn declared_missing(cell: Cell) -> String {
+    format!("the cell is empty, since {} is declared missing", shown(&cell.to_text()))
+}

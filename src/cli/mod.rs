@@ -1,0 +1,40 @@
+//! The command line. A program with tasks or methods of its own passes its registry to [`main`].
+
+mod cluster;
+mod commands;
+mod options;
+mod output;
+mod progress;
+mod signals;
+mod tables;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use physweep_compute::Registry;
+use physweep_sweep::Error;
+
+use commands::Cli;
+use terminal::note;
+
+/// Runs the command that the program's arguments name.
+pub fn main(registry: &Registry) -> ExitCode {
+    let cli = Cli::parse();
+    match limit_simd().and_then(|()| cli.run(registry)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Interrupted) => signals::exit(),
+        Err(error) => {
+            note(format!("error: {error}"));
+            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+        }
+    }
+}
+
+fn limit_simd() -> Result<(), Error> {
+    match std::env::var("PHYSWEEP_SIMD") {
+        Ok(level) if !level.is_empty() => physweep_compute::kernel::limit_level(&level)
+            .map_err(|refusal| Error::Input(format!("PHYSWEEP_SIMD: {refusal}"))),
+        _ => Ok(()),
+    }
+}
