@@ -1,6 +1,7 @@
 //! For every method of the registry: the same bits however it is run, and nothing learnt from test rows.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 
 use physweep_compute::Registry;
 use physweep_records::Status;
@@ -71,17 +72,56 @@ fn every_method(simulator: &str, top: &str) -> Desk {
     desk
 }
 
+/// Runs the sweep at each vector level, and compares its tables with those in the folder `one`.
+/// Returns the levels that this CPU lacks, at which the program ran another in their place.
+fn compare_levels(desk: &Desk) -> Vec<&'static str> {
+    let mut skipped = Vec::new();
+    for (threads, level) in [(2, "avx512"), (16, "avx2"), (2, "baseline")] {
+        let mut command = desk.command(&format!("run --no-report --threads {threads} --out {level}"));
+        run(command.env("PHYSWEEP_SIMD", level)).ending(0);
+        desk.assert_same_tables("one", level);
+        if desk.results(level).timings.iter().any(|timing| &*timing.simd != level) {
+            skipped.push(level);
+        }
+    }
+    skipped
+}
+
+/// Writes to the stream itself, since the test harness hides what a passing test prints with `eprintln!`.
+fn report_skipped(levels: impl IntoIterator<Item = &'static str>) {
+    let test = std::thread::current();
+    for level in levels {
+        let test = test.name().unwrap_or("same bits");
+        writeln!(std::io::stderr(), "{test}: SKIPPED the {level} leg, since this CPU lacks {level}").unwrap();
+    }
+}
+
+/// Above 512 rows, candidate kernels are compared on a subset. Above 2,048, the posterior is approximate.
+#[test]
+fn large_gaussian_processes_change_no_byte() {
+    let desk = Desk::with(
+        "task = 'table'\n[data]\npath = 'wave.csv'\ninputs = 'x'\noutputs = 'y'\n[prior]\ny = 'x'\n\
+         [grid]\nmethod = 'gp'\ntrain_size = [520, 2060]\ntest_size = 16",
+    );
+    let row = |row: u32| {
+        let x = f64::from(row) / 400.0;
+        format!("{x},{}\n", x + libm::sin(x) + 0.05 * libm::sin(f64::from(row * row)))
+    };
+    desk.write("wave.csv", format!("x,y\n{}", (0..2800).map(row).collect::<String>()));
+    desk.succeed("run --no-report --threads 1 --out one");
+    let fitted: BTreeSet<_> =
+        desk.results("one").trials.values().map(|it| (it.train_rows, it.status)).collect();
+    assert_eq!(fitted, [520, 2060].map(|rows| (Some(rows), Status::Ok)).into());
+    report_skipped(compare_levels(&desk));
+}
+
 #[test]
 fn threads_and_vector_levels_change_no_byte() {
-    let mut covered = BTreeSet::new();
+    let (mut covered, mut skipped) = (BTreeSet::new(), BTreeSet::new());
     for (simulator, top) in studies(false) {
         let desk = every_method(simulator, &top);
         desk.succeed("run --no-report --threads 1 --out one");
-        for (threads, level) in [(2, "avx512"), (16, "avx2"), (2, "baseline")] {
-            let mut command = desk.command(&format!("run --no-report --threads {threads} --out {level}"));
-            run(command.env("PHYSWEEP_SIMD", level)).ending(0);
-            desk.assert_same_tables("one", level);
-        }
+        skipped.extend(compare_levels(&desk));
         assert_has(&desk.succeed("verify baseline --all").stdout, "came out the same");
 
         let results = desk.results("one");
@@ -89,6 +129,7 @@ fn threads_and_vector_levels_change_no_byte() {
             results.plan.trials.iter().filter(|trial| results.trials[&trial.id].status == Status::Ok);
         covered.extend(fitted.map(|trial| results.plan.cells[trial.cell as usize].method.clone()));
     }
+    report_skipped(skipped);
     assert_eq!(covered, Registry::default().methods.iter().map(|method| method.name.into()).collect());
 }
 
