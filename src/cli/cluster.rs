@@ -8,10 +8,10 @@ use physweep_sweep::slurm::{JobId, Options, Submission};
 use physweep_sweep::work::{Assignment, MAX_SHARDS};
 use physweep_sweep::{Error, Folder, Sweep, limits};
 
-use crate::cli::options::count_up_to;
+use crate::cli::options::{Tables, count_up_to};
 use crate::cli::signals;
-use crate::cli::tables::{self, Tables, check_complete};
 use crate::cli::terminal::{counted, note, say};
+use crate::report::{check_complete, has_tables, summary_table};
 
 /// A cluster's controller is shared by all its users, so it is asked less and less often.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -129,8 +129,8 @@ fn follow(sweep: &Sweep, folder: &Folder, submission: &Submission, last: &JobId)
     }
     wait_for_files(|| submission.is_gathered() || submission.has_failed());
     if submission.is_gathered() {
-        wait_for_files(|| tables::has_tables(folder.path()));
-        return tables::print(folder.path());
+        wait_for_files(|| has_tables(folder.path()));
+        return say(summary_table(folder.path())?);
     }
     note(format!("The logs are in {}", submission.home.display()));
     check_complete(sweep, &Ledger::read(&folder.journal(), sweep)?)?;

@@ -4,9 +4,8 @@ mod cluster;
 mod commands;
 mod options;
 mod output;
-mod progress;
+mod reporter;
 mod signals;
-mod tables;
 mod terminal;
 
 use std::process::ExitCode;

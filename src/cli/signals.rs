@@ -1,13 +1,14 @@
 //! Ctrl-C and SIGTERM: keep what is done, say how to go on, and leave. SIGHUP is left to `nohup`.
 
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering};
-use std::sync::{Once, OnceLock};
+use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
+use std::sync::{LazyLock, Once, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use physweep_sweep::Error;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::Cancel;
 use crate::cli::terminal::note;
 
 /// Time for the journal to be written. Every other file is replaced atomically, and needs none.
@@ -15,13 +16,13 @@ const GRACE: Duration = Duration::from_secs(1);
 /// Signals are polled, since setting a flag is all that a handler can safely do on every system.
 const POLL: Duration = Duration::from_millis(20);
 
-pub static STOP: AtomicBool = AtomicBool::new(false);
+pub static CANCEL: LazyLock<Cancel> = LazyLock::new(Cancel::default);
 /// A signal that has not been answered yet, or 0.
 static PENDING: AtomicUsize = AtomicUsize::new(0);
 static SIGNAL: AtomicI32 = AtomicI32::new(SIGINT);
 static FAREWELL: OnceLock<&str> = OnceLock::new();
 
-/// From now on a signal sets [`STOP`], and ends the program soon after with these words.
+/// From now on a signal sets [`CANCEL`], and ends the program soon after with these words.
 /// A second signal ends it at once.
 pub fn watch(farewell: &'static str) -> Result<(), Error> {
     FAREWELL.get_or_init(|| farewell);
@@ -35,7 +36,7 @@ pub fn watch(farewell: &'static str) -> Result<(), Error> {
             thread::sleep(POLL);
         }
         SIGNAL.store(PENDING.swap(0, Ordering::Relaxed) as i32, Ordering::Relaxed);
-        STOP.store(true, Ordering::Release);
+        CANCEL.cancel();
         let stopped = Instant::now();
         while is_quiet() && stopped.elapsed() < GRACE {
             thread::sleep(POLL);

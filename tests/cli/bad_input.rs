@@ -134,7 +134,7 @@ fn someone_elses_folder_is_left_untouched() {
 fn a_folder_from_a_newer_format_is_left_untouched() {
     let desk = Desk::with(&small_sweep(1));
     desk.sweep("out");
-    desk.write("out/physweep.json", r#"{ "format": 2 }"#);
+    desk.write("out/physweep.json", r#"{ "format": 999 }"#);
     let before = desk.files("out");
     for command in ["run --out", "plan --out", "status", "verify", "gather", "report", "merge new"] {
         assert_has(&desk.refuse(&format!("{command} out")), "from a newer physweep");

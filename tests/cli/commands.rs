@@ -53,7 +53,7 @@ fn verify_finds_one_changed_bit() {
     *error = error.next_up();
     let jobs = work::sample(&sweep, &ledger, usize::MAX);
     let again = Assignment { sweep: sweep.into(), journal: folder.journal(), ledger, jobs };
-    let different = work::verify(&again, 2, |_| {}).unwrap();
+    let different = work::verify(&again, 2, &Default::default(), |_| {}).unwrap();
     assert_eq!(different.iter().map(|job| job.id).collect::<Vec<_>>(), [changed]);
 }
 

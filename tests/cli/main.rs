@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod failures;
 mod growing;
+mod library;
 mod own_data;
 mod ownership;
 mod reference;

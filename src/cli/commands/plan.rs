@@ -1,12 +1,10 @@
 //! `physweep plan`: what a run would do, and how long it would take.
 
 use physweep_compute::Registry;
-use physweep_records::Phase;
-use physweep_sweep::Error;
-use physweep_sweep::work::Assignment;
 
 use crate::cli::options::{Sweeps, Threads};
 use crate::cli::terminal::{counted, duration, say};
+use crate::{Error, RunOptions};
 
 /// Check a sweep, count its new and finished trials, and estimate the time; writes nothing
 #[derive(clap::Args)]
@@ -19,23 +17,20 @@ pub struct Args {
 }
 
 pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
-    for (sweep, folder) in args.sweeps.load(registry)? {
-        sweep.check_missing_jobs_fit(&folder.journal(), None)?;
-        let threads = args.threads.for_sweep(&sweep);
-        let missing = Assignment::missing(sweep, folder.journal(), None)?;
-        let plan = &missing.sweep.plan;
-        let (points, seeds) = (counted(plan.cells.len(), "grid point"), counted(plan.seeds.len(), "seed"));
-        say(format!("{}: {}, {points} × {seeds}, into {}", plan.sweep, plan.task, folder.path().display()))?;
-        for (phase, name) in [(Phase::Train, "trials"), (Phase::Search, "searches")] {
-            let tally = missing.ledger.tally(&missing.sweep, phase);
+    let options =
+        RunOptions { out: args.sweeps.out.clone(), threads: args.threads.threads, ..RunOptions::default() };
+    for plan in crate::plan(args.sweeps.read()?, &options, registry)? {
+        let (points, seeds) = (counted(plan.grid_points, "grid point"), counted(plan.seeds, "seed"));
+        say(format!("{}: {}, {points} × {seeds}, into {}", plan.sweep, plan.task, plan.folder.display()))?;
+        for (tally, name) in [(plan.trials, "trials"), (plan.searches, "searches")] {
             if tally.total > 0 {
                 let retries =
                     if tally.failed > 0 { format!(", {} to retry", tally.failed) } else { String::new() };
                 say(format!("  {name:9} {} new, {} done{retries}", tally.pending, tally.done()))?;
             }
         }
-        let (alone, together) = missing.estimate(threads);
-        let (alone, together, threads) = (duration(alone), duration(together), counted(threads, "thread"));
+        let (alone, together) = (duration(plan.cpu_seconds_left), duration(plan.seconds_left));
+        let threads = counted(plan.threads, "thread");
         say(format!("  {:9} about {together} on {threads} ({alone} of CPU time)", "time"))?;
         plan.notes.iter().try_for_each(|text| say(format!("  {:9} {text}", "note")))?;
     }

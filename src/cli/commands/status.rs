@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 
 use physweep_compute::Registry;
-use physweep_records::Phase;
-use physweep_sweep::work::Assignment;
-use physweep_sweep::{Error, Folder};
 use serde_json::json;
 
 use crate::cli::terminal::{counted, duration, say};
+use crate::{Error, Failure, Overview};
 
 const FAILURES_SHOWN: usize = 10;
 
@@ -25,37 +23,31 @@ pub struct Args {
 }
 
 pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
-    let folder = Folder::existing(&args.dir)?;
-    let missing = Assignment::missing(folder.sweep(registry)?, folder.journal(), None)?;
-    let Assignment { sweep, ledger, journal, jobs } = &missing;
-    let [trials, searches] = [Phase::Train, Phase::Search].map(|phase| ledger.tally(sweep, phase));
-    let (running, (left, _)) = (journal.writers()?, missing.estimate(1));
-
-    let outdated = ledger.outdated(sweep);
+    let it = crate::status(&args.dir, registry)?;
+    let Overview { trials, searches, running, outdated_trials: outdated, cpu_seconds_left: left, .. } = it;
     if args.json {
-        let failure =
-            |(job, cause)| json!({ "job": sweep.describe(job), "id": job.id.to_string(), "message": cause });
+        let failure = |it: &Failure| json!({ "job": it.job, "id": it.id.to_string(), "message": it.message });
         let status = json!({
-            "sweep": sweep.plan.sweep,
-            "task": sweep.plan.task,
-            "complete": jobs.is_empty(),
+            "sweep": it.sweep,
+            "task": it.task,
+            "complete": it.is_complete(),
             "running": running,
             "trials": trials,
             "searches": searches,
             "outdated_trials": outdated,
             "cpu_seconds_left": left,
-            "damaged_records": ledger.damaged,
-            "failures": ledger.failures(sweep).map(failure).collect::<Vec<_>>(),
+            "damaged_records": it.damaged_records,
+            "failures": it.failures.iter().map(failure).collect::<Vec<_>>(),
         });
         return say(format!("{status:#}"));
     }
 
     let state = match running {
-        _ if jobs.is_empty() => "complete".into(),
+        _ if it.is_complete() => "complete".into(),
         0 => format!("not running; about {} of CPU time left", duration(left)),
         _ => format!("{} going; about {} of CPU time left", counted(running, "run"), duration(left)),
     };
-    say(format!("{}: {state}", sweep.plan.sweep))?;
+    say(format!("{}: {state}", it.sweep))?;
     for (name, it) in [("trials", trials), ("searches", searches)].into_iter().filter(|(_, it)| it.total > 0)
     {
         let counts =
@@ -69,9 +61,9 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
             counted(outdated, "trial")
         ))?;
     }
-    if ledger.damaged > 0 {
-        say(format!("  {:9} {}, passed over", "journal", counted(ledger.damaged, "damaged record")))?;
+    if it.damaged_records > 0 {
+        say(format!("  {:9} {}, passed over", "journal", counted(it.damaged_records, "damaged record")))?;
     }
-    let mut failures = ledger.failures(sweep).take(FAILURES_SHOWN);
-    failures.try_for_each(|(job, cause)| say(format!("  {:9} {}: {cause}", "failed", sweep.describe(job))))
+    let mut failures = it.failures.iter().take(FAILURES_SHOWN);
+    failures.try_for_each(|Failure { job, message, .. }| say(format!("  {:9} {job}: {message}", "failed")))
 }

@@ -7,6 +7,7 @@ mod snapshot;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use physweep_compute::Registry;
 
@@ -20,6 +21,7 @@ use crate::{Error, Sweep, SweepText};
 pub(crate) const MANIFEST: &str = "physweep.json";
 /// Made before anything else, so it also marks a folder as ours however early a run was killed.
 const LOCK: &str = ".physweep-lock";
+const LOCK_POLL: Duration = Duration::from_millis(100);
 
 pub struct Folder {
     path: PathBuf,
@@ -107,12 +109,13 @@ impl Folder {
     }
 
     /// Waits for any other run here to end, so that this one repeats none of its work. Safety does
-    /// not rest on it, so a file system without locks is no error.
-    pub fn take_turn(&self, on_waiting: impl FnOnce()) -> Result<Turn, Error> {
+    /// not rest on it, so a file system without locks is no error. `on_waiting` is called again and
+    /// again meanwhile, and ends the wait by failing.
+    pub fn take_turn(&self, mut on_waiting: impl FnMut() -> Result<(), Error>) -> Result<Turn, Error> {
         let lock = self.claim()?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            on_waiting();
-            let _ = lock.lock();
+        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            on_waiting()?;
+            std::thread::sleep(LOCK_POLL);
         }
         Ok(Turn { _lock: lock })
     }

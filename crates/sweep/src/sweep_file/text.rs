@@ -22,6 +22,13 @@ pub struct SweepText {
 }
 
 impl SweepText {
+    /// A sweep that is in no file. Its data files are relative to the working directory.
+    pub fn new(name: &str, text: &str) -> Self {
+        // The brackets keep it from passing for a file of that name, which may own a results folder.
+        let path = format!("<{}>", name.replace(std::path::is_separator, "_")).into();
+        Self { path, name: name.into(), text: text.into(), ..Self::default() }
+    }
+
     pub fn read(path: &Path) -> Result<Self, Error> {
         let refuse = |cause: String| Error::Input(format!("{}: {cause}", path.display()));
         let mut bytes = Vec::new();

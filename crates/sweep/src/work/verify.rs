@@ -40,11 +40,12 @@ pub fn sample(sweep: &Sweep, ledger: &Ledger, count: usize) -> Vec<usize> {
 pub fn verify(
     assignment: &Assignment,
     threads: usize,
+    stop: &AtomicBool,
     mut show: impl FnMut(Event),
 ) -> Result<Vec<Job>, Error> {
     let mut different = Vec::new();
     let workers = Workers::start(std::slice::from_ref(assignment), threads)?;
-    workers.each_batch(&AtomicBool::new(false), |batch| {
+    workers.each_batch(stop, |batch| {
         for Finished { job, record, .. } in batch {
             show(Event::Finished(&job, &record));
             let is_same = match &record.outcome {

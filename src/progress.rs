@@ -1,0 +1,51 @@
+//! Counts finished jobs, and estimates the time that is left.
+
+use physweep_records::Status;
+use physweep_sweep::work::{self, Assignment};
+
+use crate::{Context, Event};
+
+/// How far the jobs of one call are.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    pub jobs: usize,
+    /// This count includes the jobs that diverged or failed.
+    pub finished: usize,
+    pub diverged: usize,
+    pub failed: usize,
+    threads: usize,
+    /// The seconds that the cost model predicts for all jobs.
+    predicted: f64,
+    /// The predicted and the measured seconds of the finished jobs.
+    predicted_done: f64,
+    measured: f64,
+}
+
+impl Progress {
+    pub(crate) fn new(assignments: &[Assignment], threads: usize) -> Self {
+        let jobs = || assignments.iter().flat_map(Assignment::jobs);
+        let predicted = jobs().map(|job| job.nanoseconds as f64 * 1e-9).sum();
+        Self { jobs: jobs().count(), threads, predicted, ..Self::default() }
+    }
+
+    /// The share of the work that is done, from 0 to 1. Each job is weighed by its predicted cost.
+    pub fn fraction(&self) -> f64 {
+        if self.predicted > 0.0 { (self.predicted_done / self.predicted).min(1.0) } else { 1.0 }
+    }
+
+    /// The predicted cost of the remaining jobs, at the pace that the finished ones have shown.
+    pub fn seconds_left(&self) -> f64 {
+        let pace = if self.predicted_done > 0.0 { self.measured / self.predicted_done } else { 1.0 };
+        let threads = self.threads.min(self.jobs - self.finished).max(1);
+        (self.predicted - self.predicted_done).max(0.0) * pace / threads as f64
+    }
+
+    pub(crate) fn update(&mut self, event: work::Event, context: &mut Context) {
+        let work::Event::Finished(job, record) = event else { return context.emit(Event::Progress(*self)) };
+        self.finished += 1;
+        self.diverged += usize::from(record.outcome.status() == Status::Diverged);
+        self.failed += usize::from(record.outcome.status() == Status::Failed);
+        self.predicted_done += job.nanoseconds as f64 * 1e-9;
+        self.measured += record.seconds;
+    }
+}

@@ -1,0 +1,122 @@
+//! Turns a folder's journal into Parquet tables, and those into the report.
+
+use std::path::Path;
+
+use physweep_records::{Phase, Results};
+use physweep_report::counted;
+use physweep_sweep::journal::Ledger;
+use physweep_sweep::{Folder, Sweep};
+
+use crate::{Context, Error, Event, Report};
+
+/// Builds tables, figures and the HTML page from a folder's Parquet files. A folder that has only a
+/// journal, as a stopped first run and shards leave it, gets its Parquet files first.
+pub fn report(folder: &Path, context: &mut Context) -> Result<Report, Error> {
+    if has_tables(folder) {
+        Folder::check_format(folder)?;
+        context.emit(Event::TablesReady(folder));
+        return build_report(folder, context);
+    }
+    let stored = Folder::existing(folder)?;
+    let _lock = context.lock(&stored)?;
+    let missing = write_finished(stored.sweep(context.registry)?, &stored, true, context)?;
+    let report = build_report(folder, context)?;
+    missing.iter().for_each(|missing| context.emit(Event::Note(&missing.to_string())));
+    Ok(report)
+}
+
+/// Writes the tables and the report of what is finished. It runs nothing, and afterwards fails if
+/// trials are missing.
+pub fn gather(folder: &Path, no_report: bool, context: &mut Context) -> Result<(), Error> {
+    gather_snapshot(folder, None, no_report, context)
+}
+
+/// The methods' errors as a table in plain text, from a folder's Parquet files.
+pub fn summary_table(folder: &Path) -> Result<String, Error> {
+    physweep_report::terminal_table(folder).map_err(from_report)
+}
+
+/// Like [`gather`], but a `snapshot` from a Slurm submission takes the place of the folder's sweep.
+pub(crate) fn gather_snapshot(
+    path: &Path,
+    snapshot: Option<&Path>,
+    no_report: bool,
+    context: &mut Context,
+) -> Result<(), Error> {
+    let _lock = context.lock(&Folder::existing(path)?)?;
+    // The folder is opened again, since a run that this call waited for may have changed its sweep.
+    let mut folder = Folder::existing(path)?;
+    let submitted = Folder::existing(path)?.with_snapshot(snapshot)?;
+    let sweep = submitted.sweep(context.registry)?;
+    folder.adopt(&submitted, &sweep)?;
+    write_finished(sweep, &folder, no_report, context)?.map_or(Ok(()), Err)
+}
+
+/// Writes the results that the journal holds. If trials are missing, it returns the error that says so.
+pub(crate) fn write_finished(
+    sweep: Sweep,
+    folder: &Folder,
+    no_report: bool,
+    context: &mut Context,
+) -> Result<Option<Error>, Error> {
+    let ledger = Ledger::read(&folder.journal(), &sweep)?;
+    let missing = check_complete(&sweep, &ledger).err();
+    // Tables that were copied without their journal may be all that is left of a sweep.
+    if ledger.trials.is_empty() && has_tables(folder.path()) {
+        context
+            .emit(Event::Note("The journal has no trial of this sweep, so the tables are left as they are."));
+        return Ok(missing);
+    }
+    let results = physweep_sweep::gather(&sweep, ledger);
+    drop(sweep);
+    write_results(results, folder.path(), no_report, context)?;
+    Ok(missing)
+}
+
+pub(crate) fn write_results(
+    results: Results,
+    folder: &Path,
+    no_report: bool,
+    context: &mut Context,
+) -> Result<(), Error> {
+    context.check_cancelled()?;
+    physweep_report::write_tables(&results, folder).map_err(from_report)?;
+    drop(results);
+    context.emit(Event::TablesReady(folder));
+    if no_report { Ok(()) } else { build_report(folder, context).map(drop) }
+}
+
+fn build_report(folder: &Path, context: &mut Context) -> Result<Report, Error> {
+    context.check_cancelled()?;
+    let report = physweep_report::build(folder).map_err(from_report)?;
+    context.emit(Event::ReportWritten(&report));
+    Ok(report)
+}
+
+pub(crate) fn has_tables(folder: &Path) -> bool {
+    folder.join("trials.parquet").exists()
+}
+
+/// Fails unless every trial has a result.
+pub(crate) fn check_complete(sweep: &Sweep, ledger: &Ledger) -> Result<(), Error> {
+    let tally = ledger.tally(sweep, Phase::Train);
+    if tally.done() == tally.total {
+        return Ok(());
+    }
+    let (name, total) = (&sweep.plan.sweep, counted(tally.total, "trial"));
+    let mut message = format!(
+        "{name} is incomplete: of {total}, {} failed and {} are pending",
+        tally.failed, tally.pending
+    );
+    if let Some((job, cause)) = ledger.failures(sweep).next() {
+        message += &format!("\nThe first failure is {}: {cause}", sweep.describe(job));
+    }
+    Err(Error::Failed(message + "\nThe next `physweep run` does what is missing."))
+}
+
+fn from_report(error: physweep_report::Error) -> Error {
+    match error {
+        physweep_report::Error::Write { .. } => Error::Failed(error.to_string()),
+        _ => Error::Input(error.to_string()),
+    }
+}
