@@ -65,7 +65,7 @@ fn data_gives_the_rows_that_a_sweep_tests_on() {
     desk.succeed("data tossing --test --seed 5 --set wind=3 --out rows.csv");
     desk.write(
         "sweep.toml",
-        format!("{top}[data]\ntrain = 'rows.csv'\ntest = 'rows.csv'\n[grid]\nmethod = 'prior'"),
+        format!("{top}[data]\ntrain = 'rows.csv'\ntest = 'rows.csv'\nrepeats = 'independent'\n[grid]\nmethod = 'prior'"),
     );
     desk.sweep("read");
     let error = |out| desk.results(out).trials.into_values().next().unwrap().test_error.unwrap();

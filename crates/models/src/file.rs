@@ -21,14 +21,14 @@ pub(super) struct Description {
     pub task_version: u32,
     pub method: String,
     pub method_version: u32,
-    /// The trial whose settings it has.
+    /// The ID of the trial whose settings the model has.
     pub trial: String,
     pub train_rows: usize,
     pub choice: Option<String>,
     pub warning: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fitted: BTreeMap<String, f64>,
-    /// The same values for a reader, with their standard errors and flags.
+    /// The fitted values as text for a reader, with their standard errors and flags.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub estimates: Vec<String>,
     pub table: Option<Definition>,
@@ -41,7 +41,7 @@ pub(super) fn encode(description: &Description, model: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// The file after its first line.
+/// Opens a model file, checks its first line, and leaves it positioned after that line.
 pub(super) fn open(path: &Path) -> Result<File, Refusal> {
     let (mut file, mut first) = (File::open(path).map_err(unreadable)?, [0; FIRST_LINE.len()]);
     if file.read_exact(&mut first).is_err() || first != FIRST_LINE {

@@ -1,4 +1,14 @@
-//! Records → Parquet → statistics → tables, figures and HTML.
+//! A sweep's results for readers. [`write_tables`] stores them as Parquet files, and [`build`] makes
+//! tables, figures and an HTML page from those files alone.
+//!
+//! ```
+//! # let repository = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+//! // A results folder of an earlier version, which the tests keep.
+//! let folder = repository.join("tests/cli/format-1");
+//! let table = physweep_report::terminal_table(&folder)?;
+//! assert!(table.contains("physics_nas"));
+//! # Ok::<(), physweep_report::Error>(())
+//! ```
 
 mod draw;
 mod error;
@@ -7,7 +17,6 @@ mod folder;
 mod grid;
 mod number;
 mod page;
-mod stats;
 mod store;
 mod study;
 mod table;
@@ -17,11 +26,12 @@ use std::path::{Path, PathBuf};
 use error::{At, Cause};
 pub use error::{Error, Result};
 pub use folder::Displaced;
-use folder::Folder;
+use folder::LockedFolder;
 pub use number::counted;
 use physweep_records::Results;
+use physweep_stats as stats;
 use rayon::prelude::*;
-use store::{About, TableSet};
+use store::{SweepMetadata, TableSet};
 use study::{Details, Study};
 use table::Measure;
 
@@ -37,25 +47,25 @@ pub struct Report {
 
 /// Replaces the Parquet tables in `dir` with those of `results`. A report of other results is removed.
 pub fn write_tables(results: &Results, dir: &Path) -> Result<()> {
-    let folder = Folder::hold(dir)?;
-    let about = About::of(results);
+    let folder = LockedFolder::hold(dir)?;
+    let about = SweepMetadata::of(results);
     let same_results = TableSet::open(dir).is_ok_and(|(_, earlier)| earlier == about);
     folder.replace_tables(same_results, |staging| store::write(results, &about, staging))
 }
 
 /// The methods' errors as plain text, from the Parquet tables in `dir`.
 pub fn terminal_table(dir: &Path) -> Result<String> {
-    let _folder = Folder::hold_to_read(dir);
+    let _folder = LockedFolder::hold_to_read(dir);
     Ok(table::terminal(&Study::read(dir)?))
 }
 
 /// Replaces `tables/`, `figures/` and the page with those of the Parquet tables in `dir`.
 pub fn build(dir: &Path) -> Result<Report> {
     // A folder without results gets no lock file.
-    let reading = Folder::hold_to_read(dir);
+    let reading = LockedFolder::hold_to_read(dir);
     TableSet::open(dir)?;
     drop(reading);
-    let folder = Folder::hold(dir)?;
+    let folder = LockedFolder::hold(dir)?;
     let study = Study::read(dir)?;
     let details = Details::read(&study)?;
     let displaced = folder.replace_report(&render(&study, &details).writing(dir)?)?;

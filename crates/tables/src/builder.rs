@@ -3,27 +3,27 @@
 use std::collections::HashMap;
 
 use super::header::Header;
-use super::number::{Numbers, shown};
+use super::number::{NumberParser, shown};
 use super::table::{Labels, Table, place};
 use super::{Cell, Decimal, Fault, FileError, Missing, NOT_UTF8, Request, Row};
 
 const MAX_ROWS: usize = 10_000_000;
-/// Rows × used columns.
+/// The limit on the number of rows times the number of used columns.
 const MAX_VALUES: usize = 200_000_000;
 
-/// Networks train in single precision.
+/// The largest magnitude that a cell may have, since networks train in single precision.
 const LARGEST: f64 = f32::MAX as f64;
 const GARBLED: &str = "text that is not UTF-8; save the file as CSV UTF-8";
 const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
 
-pub(super) struct Builder {
+pub(super) struct TableBuilder {
     header: Header,
     /// The positions of the numbers, and of the labels.
     pub columns: [Vec<usize>; 2],
     drop_bad_rows: bool,
     missing: Missing,
     enough: usize,
-    reader: Numbers,
+    reader: NumberParser,
     values: Vec<f64>,
     labels: Vec<(Labels, HashMap<String, u32>)>,
     numbers: Vec<u32>,
@@ -34,8 +34,8 @@ pub(super) struct Builder {
     summaries: usize,
 }
 
-impl Builder {
-    /// It takes `enough` rows at most.
+impl TableBuilder {
+    /// Makes a builder that accepts at most `enough` rows.
     pub fn new(header: &Header, request: &Request, enough: usize) -> Result<Self, FileError> {
         let named = |name: &str| (Labels { name: name.into(), ..Labels::default() }, HashMap::new());
         let positions = |wanted| header.positions(wanted, request.accepted_before);
@@ -45,7 +45,7 @@ impl Builder {
             header: header.clone(),
             drop_bad_rows: request.drop_bad_rows,
             enough,
-            reader: Numbers::new(request.decimal),
+            reader: NumberParser::new(request.decimal),
             values: Vec::new(),
             labels: request.labels.iter().map(|wanted| named(wanted.name())).collect(),
             numbers: Vec::new(),

@@ -154,7 +154,7 @@ impl Header {
         symbol(&wanted.name).zip(symbol(&self.names[at])).is_none_or(|(wanted, found)| wanted == found)
     }
 
-    /// Why its names cannot be the real ones.
+    /// The reason, if any, why this header's names cannot be the table's real ones.
     fn flaw(&self) -> Option<&'static str> {
         if self.names.iter().any(|name| name.contains(['\u{fffd}', '\0'])) {
             return Some(NOT_UTF8);

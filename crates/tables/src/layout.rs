@@ -15,24 +15,24 @@ const SAMPLED_ROWS: usize = 32;
 const CONVINCING_ROWS: usize = 8;
 const MOST_UNIT_ROWS: usize = 4;
 
-/// What parts the cells of a row.
+/// What separates the cells of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Parting {
+pub(super) enum Separator {
     Delimiter(u8),
     /// At least so many spaces or tabs.
     Spaces(usize),
-    /// The cells of a sheet, which cannot slip under another name.
+    /// A spreadsheet's own grid, in which a cell cannot shift into another column.
     Grid,
 }
 
-/// How much a row is like the header. Earlier fields count first.
+/// How much a row looks like the header. Scores are compared field by field, in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Rank {
+pub(super) struct HeaderScore {
     /// How many of the wanted columns it names.
     found: usize,
     /// Whether rows of numbers, as wide as it is, follow it.
     fits: bool,
-    /// How many such rows follow. It counts only where no wanted name shows the way.
+    /// How many rows of numbers follow. It counts only where the row names none of the wanted columns.
     rows: usize,
     /// Failing a header, it is worth knowing that the file has numbers without one.
     has_numbers: bool,
@@ -46,7 +46,7 @@ pub(super) struct Rank {
     line: usize,
 }
 
-impl Rank {
+impl HeaderScore {
     /// Whether no row further down could be better.
     pub fn is_final(&self, request: &Request) -> bool {
         self.fits && self.found > 0 && self.found == request.wanted().count()
@@ -54,7 +54,7 @@ impl Rank {
 }
 
 /// The row that is most like the header.
-pub(super) fn find(lines: &[Line], parting: Parting, request: &Request) -> Option<(Rank, Header)> {
+pub(super) fn find(lines: &[Line], separator: Separator, request: &Request) -> Option<(HeaderScore, Header)> {
     let first_column = FirstColumn::of(lines.iter().rev().filter(|line| line.is_data()).take(SAMPLED_ROWS));
     let plain: Vec<&Line> = lines.iter().filter(|line| !line.is_comment(first_column)).collect();
     let data: Vec<usize> = (0..plain.len()).filter(|&at| plain[at].is_data()).collect();
@@ -64,7 +64,7 @@ pub(super) fn find(lines: &[Line], parting: Parting, request: &Request) -> Optio
         let start = data.get(data.partition_point(|&row| row < below)).copied().unwrap_or(plain.len());
         let rows = plain[start..].iter().take(SAMPLED_ROWS).take_while(|row| row.is_data()).count();
         let (mut rank, header) =
-            judge(line, &plain[below..start], &plain[start..start + rows], parting, request);
+            judge(line, &plain[below..start], &plain[start..start + rows], separator, request);
         let continues = |above: &Line| {
             above.number + 1 == line.number && above.filled() == line.filled() && !above.is_data()
         };
@@ -82,16 +82,16 @@ fn judge(
     line: &Line,
     between: &[&Line],
     rows: &[&Line],
-    parting: Parting,
+    separator: Separator,
     request: &Request,
-) -> (Rank, Header) {
+) -> (HeaderScore, Header) {
     let mut widths: Vec<usize> = rows.iter().map(|row| row.cells.len()).collect();
     widths.sort_unstable();
     let width = widths.get(widths.len() / 2).copied().unwrap_or(0);
-    let is_spaced = matches!(parting, Parting::Spaces(_));
+    let is_spaced = matches!(separator, Separator::Spaces(_));
     let names = if is_spaced { spaced_names(&line.cells, width) } else { line.cells.clone() };
-    let mut header = Header::new(names, if parting == Parting::Grid { "row" } else { "line" });
-    header.semicolons = parting == Parting::Delimiter(b';');
+    let mut header = Header::new(names, if separator == Separator::Grid { "row" } else { "line" });
+    header.semicolons = separator == Separator::Delimiter(b';');
 
     let holds_numbers = |at| rows.iter().any(|row| row.has(at, Kind::Number));
     let numeric: Vec<bool> = (0..header.names.len()).map(holds_numbers).collect();
@@ -113,14 +113,14 @@ fn judge(
         words.map(|(name, _)| name).collect::<HashSet<_>>().len()
     };
     let is_as_wide = |row: &&&Line| {
-        parting == Parting::Grid
+        separator == Separator::Grid
             || row.cells.len() >= header.least_width && row.filled() <= header.names.len()
     };
     let (found, named) = (header.found(request), words(true));
     let is_plausible =
         found > 0 || named >= line.count(Kind::Number).max(1) && between.len() <= MOST_UNIT_ROWS;
     let fits = is_plausible && 2 * rows.iter().filter(is_as_wide).count() > rows.len();
-    let rank = Rank {
+    let rank = HeaderScore {
         found,
         fits,
         rows: if found == 0 && fits { rows.len().min(CONVINCING_ROWS) } else { 0 },

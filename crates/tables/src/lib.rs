@@ -43,7 +43,7 @@ pub use suggest::{nearest, unknown};
 pub use table::{Labels, Table};
 pub use write::{Batch, Format, escape_formula, write};
 
-use self::builder::Builder;
+use self::builder::TableBuilder;
 use self::header::Header;
 
 const NOT_UTF8: &str = "It is not UTF-8 text: save it as CSV UTF-8, or as a workbook";
@@ -61,7 +61,8 @@ pub struct Request {
     pub decimal: Option<Decimal>,
     pub drop_bad_rows: bool,
     pub missing: Missing,
-    /// Stored results rest on this file, so it is not refused on suspicion. No value depends on this.
+    /// Whether stored results already use this file. It is then not refused for a suspected placeholder or
+    /// label. The values that are read stay the same.
     pub accepted_before: bool,
 }
 
@@ -75,9 +76,9 @@ impl Request {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     File,
-    /// It is missing or ambiguous.
+    /// This column is missing, or its name is ambiguous.
     Column(String),
-    /// It could be dropped.
+    /// One row is bad, and could be dropped.
     Row,
     /// The decimal mark is in doubt.
     Decimal,
@@ -134,18 +135,18 @@ impl Cell<'_> {
 }
 
 struct Row<'a> {
-    /// As an editor or a spreadsheet counts it.
+    /// The row's number, as an editor or a spreadsheet counts it.
     number: usize,
     width: usize,
     cell: &'a dyn Fn(usize) -> Cell<'a>,
 }
 
 /// An open file whose header has been found.
-trait Source {
+trait RowReader {
     fn header(&self) -> &Header;
 
     /// Hands over the rows, until the builder has enough.
-    fn feed(self: Box<Self>, builder: &mut Builder) -> Result<(), FileError>;
+    fn feed(self: Box<Self>, builder: &mut TableBuilder) -> Result<(), FileError>;
 }
 
 pub fn read(path: &Path, request: &Request) -> Result<Table, FileError> {
@@ -176,14 +177,14 @@ pub fn preview(
     Ok((builder.finish(&Request { accepted_before: true, ..request })?.labels, shared))
 }
 
-fn gather(source: Box<dyn Source>, request: &Request, rows: usize) -> Result<Builder, FileError> {
-    let mut builder = Builder::new(source.header(), request, rows)?;
+fn gather(source: Box<dyn RowReader>, request: &Request, rows: usize) -> Result<TableBuilder, FileError> {
+    let mut builder = TableBuilder::new(source.header(), request, rows)?;
     source.feed(&mut builder)?;
     Ok(builder)
 }
 
 /// A file's first bytes tell its format, since instruments give text any extension, even .xls.
-fn open(path: &Path, request: &Request) -> Result<Box<dyn Source>, FileError> {
+fn open(path: &Path, request: &Request) -> Result<Box<dyn RowReader>, FileError> {
     let file = std::fs::File::open(path).map_err(FileError::unreadable)?;
     let bytes = file.metadata().map_err(FileError::unreadable)?.len();
     let within = |mebibytes: u64| match bytes >> 20 {
@@ -204,7 +205,7 @@ fn open(path: &Path, request: &Request) -> Result<Box<dyn Source>, FileError> {
     })
 }
 
-/// In lower case.
+/// A path's extension, in lower case.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -4,7 +4,8 @@ use super::{Request, number};
 
 /// Texts that stand in a row of data where a number is lacking. Their case matters: nA is a unit.
 const GAPS: [&str; 8] = ["NA", "N/A", "n/a", "n.a.", "null", "NULL", "None", "?"];
-/// They tell a row of units from the names above it. Other units are skipped all the same.
+/// Well-known units, which tell a row of units from the row of names above it. A row of other units is
+/// skipped too.
 const UNITS: &str = "\
     - s ms us ns sec min h hr m mm cm um nm km in ft g kg mg lb N kN Pa kPa MPa GPa hPa bar mbar \
     psi K C degC deg rad V mV kV A mA uA W mW kW J kJ eV Hz kHz rpm ohm L mL ml mol ppm dB \
@@ -19,14 +20,14 @@ pub(super) enum Kind {
 }
 
 pub(super) struct Line {
-    /// As an editor or a spreadsheet counts it.
+    /// The row's number, as an editor or a spreadsheet counts it.
     pub number: usize,
     pub cells: Vec<String>,
     pub kinds: Vec<Kind>,
 }
 
 impl Line {
-    /// A blank row gives none.
+    /// Returns `None` for a blank row.
     pub fn new(number: usize, cells: Vec<String>, request: &Request) -> Option<Self> {
         let kind = |cell: &String| match cell.as_str() {
             "" => Kind::Empty,
@@ -37,7 +38,7 @@ impl Line {
         };
         let kinds: Vec<Kind> = cells.iter().map(kind).collect();
         let mut line = Self { number, cells, kinds };
-        // Among other units, 1 is that of a pure number.
+        // In a row of units, 1 stands for a dimensionless column.
         let is_one_or_text = |(cell, &kind): (&String, &Kind)| kind != Kind::Number || cell == "1";
         if line.cells.iter().zip(&line.kinds).all(is_one_or_text) && line.has_known_units() {
             line.kinds.iter_mut().filter(|kind| **kind == Kind::Number).for_each(|kind| *kind = Kind::Word);

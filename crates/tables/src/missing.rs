@@ -18,12 +18,12 @@ const CODES: [f64; 11] = [
 ];
 /// SCPI's overflow and its "not a number", and netCDF's fill value.
 const OVERFLOWS: [f64; 5] = [9.9e37, -9.9e37, 9.91e37, 9.96921e36, 9.969209968386869e36];
-/// From here on, any value that stands alone can be a placeholder.
+/// From this magnitude on, any isolated value can be a placeholder.
 const HUGE: f64 = 1e15;
 /// A code as short as 99 or 999 is judged only against so many other values.
 const ENOUGH_ROWS: usize = 10;
 
-/// The codes, and numbers such as 99, -999.9 and 9999.
+/// Whether a value is a well-known placeholder, or a run of nines such as 99, -999.9 and 9999.
 static USUAL: LazyLock<Vec<f64>> = LazyLock::new(|| {
     let nines = |whole, decimals| format!("{}.{}", "9".repeat(whole), "9".repeat(decimals));
     let texts = (2..=10).flat_map(|whole| (0..=4).map(move |decimals| nines(whole, decimals)));

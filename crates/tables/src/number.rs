@@ -39,15 +39,15 @@ impl Decimal {
 
 /// Reads the numbers of one file, and notes what they tell about its decimal mark.
 #[derive(Default)]
-pub(super) struct Numbers {
+pub(super) struct NumberParser {
     stated: Option<Decimal>,
-    /// For each mark, the first cell that can only be read with it…
+    /// For each decimal mark, the first cell that can only be read with that mark.
     sure: [Option<String>; 2],
-    /// …and the first, like 1.234, in which it could also part thousands.
+    /// For each decimal mark, the first cell, like 1.234, in which it could also separate thousands.
     doubtful: [Option<String>; 2],
 }
 
-impl Numbers {
+impl NumberParser {
     pub fn new(stated: Option<Decimal>) -> Self {
         Self { stated, ..Self::default() }
     }
@@ -104,7 +104,8 @@ impl Numbers {
         }
     }
 
-    /// Doubtful cells were read with their mark as the decimal one. The file must bear that out.
+    /// An ambiguous cell such as 1,234 was read as a decimal. This fails unless the rest of the file confirms
+    /// that.
     pub fn check(&self, semicolons: bool) -> Result<(), FileError> {
         let message = match (&self.sure, &self.doubtful) {
             ([Some(point), Some(comma)], _) => {
@@ -128,7 +129,7 @@ pub(super) fn is_number(text: &str) -> bool {
 pub(super) fn value(text: &str) -> Option<f64> {
     text.parse()
         .ok()
-        .or_else(|| Numbers::default().read(text, String::new))
+        .or_else(|| NumberParser::default().read(text, String::new))
         .filter(|number: &f64| number.is_finite())
 }
 

@@ -11,7 +11,7 @@ use parquet::arrow::arrow_reader::{
 };
 use parquet::basic::LogicalType;
 
-use super::{Builder, Cell, FileError, Header, Request, Row, Source};
+use super::{Cell, FileError, Header, Request, Row, RowReader, TableBuilder};
 
 const DURATION: &str = "a duration, which has no unit as a number; store it as a number of seconds";
 const NESTED: &str = "a list or a record, which is neither a number nor text";
@@ -42,12 +42,12 @@ impl Parquet {
     }
 }
 
-impl Source for Parquet {
+impl RowReader for Parquet {
     fn header(&self) -> &Header {
         &self.header
     }
 
-    fn feed(self: Box<Self>, builder: &mut Builder) -> Result<(), FileError> {
+    fn feed(self: Box<Self>, builder: &mut TableBuilder) -> Result<(), FileError> {
         builder.check_size(self.reader.metadata().file_metadata().num_rows() as usize)?;
         let mut used = builder.columns.concat();
         used.sort_unstable();

@@ -9,7 +9,7 @@ pub struct Table {
     pub width: usize,
     pub labels: Vec<Labels>,
     pub(super) dropped: usize,
-    /// Each row's number in the file, and what that counts.
+    /// Each row's number in the file. `unit` is the word for it in messages, such as "line".
     pub(super) numbers: Vec<u32>,
     pub(super) unit: &'static str,
 }
@@ -84,7 +84,7 @@ impl Labels {
         &self.texts[self.codes[row] as usize]
     }
 
-    /// The same for cells that agree, as 7 and 7.0 do.
+    /// A row's label in a form that is equal for cells that agree, as 7 and 7.0 do.
     pub fn key(&self, row: usize) -> String {
         let text = self.text(row);
         let whole = text.parse::<i128>().ok().map(|whole| whole.to_string());

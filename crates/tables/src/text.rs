@@ -5,18 +5,18 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::layout::{self, Parting, SEARCHED_ROWS};
+use super::layout::{self, SEARCHED_ROWS, Separator};
 use super::line::Line;
-use super::{Builder, Cell, Fault, FileError, Header, NOT_UTF8, Request, Row, Source, number};
+use super::{Cell, Fault, FileError, Header, NOT_UTF8, Request, Row, RowReader, TableBuilder, number};
 
-/// Of those that do equally well, the last is taken.
-const PARTINGS: [Parting; 6] = [
-    Parting::Spaces(2),
-    Parting::Spaces(1),
-    Parting::Delimiter(b'|'),
-    Parting::Delimiter(b'\t'),
-    Parting::Delimiter(b';'),
-    Parting::Delimiter(b','),
+/// The separators to try. Of those that fit a file equally well, the last is taken.
+const SEPARATORS: [Separator; 6] = [
+    Separator::Spaces(2),
+    Separator::Spaces(1),
+    Separator::Delimiter(b'|'),
+    Separator::Delimiter(b'\t'),
+    Separator::Delimiter(b';'),
+    Separator::Delimiter(b','),
 ];
 /// A blank line that is put after every file. Only a quote that is never closed takes it into a cell.
 const ENDING: &str = "\n\u{2028}\n";
@@ -25,7 +25,7 @@ const MARKUP: &str = "It is HTML or XML: open it in a spreadsheet, and save it a
 
 pub(super) struct Text {
     header: Header,
-    parting: Parting,
+    separator: Separator,
     doubt_quotes: bool,
     contents: Box<dyn Read>,
 }
@@ -41,14 +41,17 @@ impl Text {
         let mut head = Vec::new();
         rest.by_ref().take(SEARCHED_BYTES).read_to_end(&mut head).map_err(FileError::unreadable)?;
         let search = |depth| {
-            let found = PARTINGS.into_iter().filter_map(|parting| {
-                Some((layout::find(&first_lines(&head, parting, depth, request), parting, request)?, parting))
+            let found = SEPARATORS.into_iter().filter_map(|separator| {
+                Some((
+                    layout::find(&first_lines(&head, separator, depth, request), separator, request)?,
+                    separator,
+                ))
             });
             found.max_by_key(|((rank, _), _)| *rank)
         };
         let [near, far] = SEARCHED_ROWS;
         let found = search(near).filter(|((rank, _), _)| rank.is_final(request)).or_else(|| search(far));
-        let ((_, mut header), parting) = found.ok_or_else(|| FileError::new(Fault::File, "it is empty"))?;
+        let ((_, mut header), separator) = found.ok_or_else(|| FileError::new(Fault::File, "it is empty"))?;
         if head.contains(&0) || memchr::memmem::find(&head, "\u{fffd}".as_bytes()).is_some() {
             header.doubt = Some(NOT_UTF8);
         } else if head.trim_ascii_start().starts_with(b"<") {
@@ -57,24 +60,24 @@ impl Text {
             header.doubt = Some("It has a lone \", which may have taken the header into one cell");
         }
         let contents = Box::new(Cursor::new(head).chain(rest));
-        Ok(Self { header, parting, doubt_quotes: !request.accepted_before, contents })
+        Ok(Self { header, separator, doubt_quotes: !request.accepted_before, contents })
     }
 }
 
-impl Source for Text {
+impl RowReader for Text {
     fn header(&self) -> &Header {
         &self.header
     }
 
-    fn feed(self: Box<Self>, builder: &mut Builder) -> Result<(), FileError> {
-        let Self { header, parting, doubt_quotes, contents } = *self;
+    fn feed(self: Box<Self>, builder: &mut TableBuilder) -> Result<(), FileError> {
+        let Self { header, separator, doubt_quotes, contents } = *self;
         let numbers = builder.columns[0].len();
-        each_record(contents, parting, |number, breaks, record| {
+        each_record(contents, separator, |number, breaks, record| {
             if breaks > 0 && record.as_slice().ends_with(ENDING) {
                 let message = format!("line {number} opens a quote that is never closed");
                 return Err(FileError::new(Fault::File, message));
             }
-            let holds_row = |cell| holds_row(cell, parting, header.least_width, numbers);
+            let holds_row = |cell| holds_row(cell, separator, header.least_width, numbers);
             if breaks > 0 && doubt_quotes && number + breaks >= header.start && record.iter().any(holds_row) {
                 let message = format!(
                     "line {number} has a lone \", which takes the rows down to line {} into one cell; remove it",
@@ -89,10 +92,10 @@ impl Source for Text {
     }
 }
 
-fn first_lines(head: &[u8], parting: Parting, depth: usize, request: &Request) -> Vec<Line> {
+fn first_lines(head: &[u8], separator: Separator, depth: usize, request: &Request) -> Vec<Line> {
     let mut lines = Vec::new();
     // The head may end within a character. Any real fault is met again when the rows are read.
-    _ = each_record(head, parting, |number, _, record| {
+    _ = each_record(head, separator, |number, _, record| {
         lines.extend(Line::new(number, record.iter().map(|cell| unquoted(cell).into()).collect(), request));
         Ok(lines.len() < depth)
     });
@@ -102,12 +105,12 @@ fn first_lines(head: &[u8], parting: Parting, depth: usize, request: &Request) -
 /// Visits each record, with its first line's number and its count of line breaks, while `visit` agrees.
 fn each_record(
     contents: impl Read,
-    parting: Parting,
+    separator: Separator,
     mut visit: impl FnMut(usize, usize, &StringRecord) -> Result<bool, FileError>,
 ) -> Result<(), FileError> {
     let (contents, mut record) = (contents.chain(ENDING.as_bytes()), StringRecord::new());
-    match parting {
-        Parting::Delimiter(delimiter) => {
+    match separator {
+        Separator::Delimiter(delimiter) => {
             let mut dialect = ReaderBuilder::new();
             dialect.delimiter(delimiter).has_headers(false).flexible(true).buffer_capacity(1 << 16);
             let mut reader = dialect.from_reader(contents);
@@ -123,7 +126,7 @@ fn each_record(
                 }
             }
         }
-        Parting::Spaces(least) => {
+        Separator::Spaces(least) => {
             for (number, line) in (1..).zip(BufReader::with_capacity(1 << 16, contents).lines()) {
                 split_at_spaces(&line.map_err(FileError::unreadable)?, least, &mut record);
                 if !visit(number, 0, &record)? {
@@ -131,7 +134,7 @@ fn each_record(
                 }
             }
         }
-        Parting::Grid => unreachable!("text has no grid"),
+        Separator::Grid => unreachable!("text has no grid"),
     }
     Ok(())
 }
@@ -152,8 +155,8 @@ fn split_at_spaces(line: &str, least: usize, record: &mut StringRecord) {
 
 /// Whether a cell of several lines has the delimiters and the `numbers` of a whole row, as the
 /// text between two ditto marks has.
-fn holds_row(cell: &str, parting: Parting, width: usize, numbers: usize) -> bool {
-    let Parting::Delimiter(delimiter) = parting else { return false };
+fn holds_row(cell: &str, separator: Separator, width: usize, numbers: usize) -> bool {
+    let Separator::Delimiter(delimiter) = separator else { return false };
     let pieces = cell.split([char::from(delimiter), '\n']);
     cell.contains('\n')
         && cell.matches(char::from(delimiter)).count() + 1 >= width

@@ -5,16 +5,16 @@ use std::io::{Cursor, Read};
 
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 
-use super::layout::{self, Parting, SEARCHED_ROWS};
+use super::layout::{self, SEARCHED_ROWS, Separator};
 use super::line::Line;
-use super::{Builder, Cell, Fault, FileError, Header, Request, Row, Source};
+use super::{Cell, Fault, FileError, Header, Request, Row, RowReader, TableBuilder};
 
 const SEARCHED_CELLS: usize = 1 << 20;
 const UNCALCULATED: &str =
     "a formula that was never calculated; open the workbook in a spreadsheet, recalculate it and save it";
 
 /// Only filled cells are held, so that one far from the table costs no more than any other.
-struct Filled {
+struct FilledCell {
     row: u32,
     column: u32,
     /// None for a formula that was never calculated.
@@ -25,7 +25,7 @@ pub(super) struct Sheet {
     name: String,
     header: Header,
     /// Row by row, with columns counted from the first filled one.
-    cells: Vec<Filled>,
+    cells: Vec<FilledCell>,
 }
 
 impl Sheet {
@@ -65,16 +65,16 @@ impl Sheet {
     }
 }
 
-impl Source for Sheet {
+impl RowReader for Sheet {
     fn header(&self) -> &Header {
         &self.header
     }
 
-    fn feed(self: Box<Self>, builder: &mut Builder) -> Result<(), FileError> {
+    fn feed(self: Box<Self>, builder: &mut TableBuilder) -> Result<(), FileError> {
         let names = &self.header.names;
         let is_named =
-            |filled: &Filled| names.get(filled.column as usize).is_some_and(|name| !name.is_empty());
-        // What stands beside the table makes no row of it.
+            |filled: &FilledCell| names.get(filled.column as usize).is_some_and(|name| !name.is_empty());
+        // Cells to the left or right of the table do not count as a row of it.
         for row in rows(&self.cells).filter(|row| row.iter().any(is_named)) {
             if builder.has_enough() {
                 break;
@@ -89,11 +89,11 @@ impl Source for Sheet {
     }
 }
 
-fn rows(cells: &[Filled]) -> impl Iterator<Item = &[Filled]> {
+fn rows(cells: &[FilledCell]) -> impl Iterator<Item = &[FilledCell]> {
     cells.chunk_by(|a, b| a.row == b.row)
 }
 
-fn find_header(cells: &[Filled], request: &Request) -> Option<Header> {
+fn find_header(cells: &[FilledCell], request: &Request) -> Option<Header> {
     let search = |depth| {
         let (mut lines, mut searched) = (Vec::new(), 0);
         for row in rows(cells).take(depth) {
@@ -108,7 +108,7 @@ fn find_header(cells: &[Filled], request: &Request) -> Option<Header> {
                 break;
             }
         }
-        layout::find(&lines, Parting::Grid, request)
+        layout::find(&lines, Separator::Grid, request)
     };
     let [near, far] = SEARCHED_ROWS;
     search(near).filter(|(rank, _)| rank.is_final(request)).or_else(|| search(far)).map(|(_, header)| header)
@@ -128,7 +128,7 @@ fn filled_cells(
     book: &mut Sheets<Cursor<&[u8]>>,
     sheet: &str,
     doubt_formulas: bool,
-) -> Result<Vec<Filled>, calamine::Error> {
+) -> Result<Vec<FilledCell>, calamine::Error> {
     let (mut cells, mut blank_formulas, mut calculated) = (Vec::new(), Vec::new(), HashSet::new());
     let mut add = |(row, column), data: Data, is_doubted: bool| {
         if is_doubted && matches!(data, Data::Empty | Data::Int(0) | Data::Float(0.0)) {
@@ -138,7 +138,7 @@ fn filled_cells(
         } else if is_doubted {
             calculated.insert(column);
         }
-        cells.push(Filled { row, column, data: Some(spelt_out(data)) });
+        cells.push(FilledCell { row, column, data: Some(spelt_out(data)) });
     };
     match book {
         Sheets::Xlsx(book) => {
@@ -186,7 +186,7 @@ fn spelt_out(data: Data) -> Data {
     })
 }
 
-fn cell(row: &[Filled], column: usize) -> Cell<'_> {
+fn cell(row: &[FilledCell], column: usize) -> Cell<'_> {
     let Ok(at) = row.binary_search_by_key(&column, |cell| cell.column as usize) else {
         return Cell::Text("");
     };

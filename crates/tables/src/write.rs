@@ -27,7 +27,7 @@ pub enum Format {
 impl Format {
     pub const CSV: Self = Self::Delimited(b',');
 
-    /// The one that a file's extension names.
+    /// The format that a file's extension names.
     pub fn of(path: &Path) -> Option<Self> {
         match super::extension(path).as_str() {
             "csv" | "txt" => Some(Self::CSV),

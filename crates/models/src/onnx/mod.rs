@@ -21,7 +21,7 @@ const PRODUCER: &str = "physweep";
 const INPUTS: &str = "inputs";
 const PRIOR: &str = "prior";
 const PREDICTION: &str = "prediction";
-/// Those of ONNX 1.12, which every maintained runtime reads.
+/// These versions are those of ONNX 1.12, which every maintained runtime reads.
 const IR_VERSION: i64 = 8;
 const OPERATOR_SET: i64 = 17;
 

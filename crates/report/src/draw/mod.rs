@@ -18,4 +18,4 @@ pub use font::{font_face, shortened, widest, wrapped};
 pub use panel::Panel;
 pub use pen::{INK, Marker, Pen, SOFT, method_pens, nth_pen};
 pub use scale::Scale;
-pub use sheet::{Key, sheet};
+pub use sheet::{LegendEntry, sheet};

@@ -16,7 +16,7 @@ pub struct Panel<'a> {
 }
 
 impl<'a> Panel<'a> {
-    /// `size` is the frame's.
+    /// `size` is that of the frame around the plot, without titles and ticks.
     pub fn new(title: &str, x: &'a Scale, y: &'a Scale, size: Point) -> Self {
         let names = |scale: &Scale| widest(scale.ticks.iter().map(|tick| &tick.1));
         let turned = x.named && names(x) + GAP > size.0 / x.ticks.len() as f64;

@@ -35,7 +35,7 @@ pub enum Marker {
     Diamond,
     Up,
     Down,
-    /// Kept for values beyond an axis.
+    /// This marker is reserved for values beyond an axis.
     Cross,
 }
 
@@ -61,7 +61,7 @@ impl Pen {
     }
 }
 
-/// For series that are not methods.
+/// The pen for a series that is not a method.
 pub fn nth_pen(index: usize) -> Pen {
     Pen::plain(PALETTE[index % PALETTE.len()].0, 1.6)
 }

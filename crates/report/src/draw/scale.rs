@@ -17,7 +17,7 @@ pub struct Scale {
     /// The ticks are names, which may be turned to fit.
     pub named: bool,
     log: bool,
-    /// After the logarithm, if any.
+    /// The axis's ends, as logarithms if the axis is logarithmic.
     ends: (f64, f64),
 }
 

@@ -11,25 +11,25 @@ const NARROWEST: f64 = 420.0;
 
 /// An entry of a legend.
 #[derive(Clone)]
-pub struct Key {
+pub struct LegendEntry {
     pub text: String,
     pub pen: Pen,
     pub method: Option<usize>,
 }
 
-impl Key {
+impl LegendEntry {
     pub fn new(text: impl Into<String>, pen: Pen) -> Self {
         Self { text: text.into(), pen, method: None }
     }
 }
 
 /// Panels stand on a common bottom line and end at a common right one, so that their frames align.
-pub fn sheet(keys: &[Key], panels: &[Drawing], columns: usize) -> Drawing {
+pub fn sheet(keys: &[LegendEntry], panels: &[Drawing], columns: usize) -> Drawing {
     let pitch = panels.iter().map(|panel| panel.width).fold(0.0, f64::max);
     let filled = pitch * columns.min(panels.len()) as f64;
     let width = filled.max(NARROWEST);
     let mut sheet = Drawing::new(width + 2.0 * MARGIN, MARGIN);
-    let beyond = Key::new("beyond the axis", Pen::plain(SOFT, 0.0).marked(Marker::Cross));
+    let beyond = LegendEntry::new("beyond the axis", Pen::plain(SOFT, 0.0).marked(Marker::Cross));
     let beyond = panels.iter().any(|panel| panel.pinned).then_some(&beyond);
     for row in legend(keys.iter().chain(beyond), width) {
         sheet.place((MARGIN + (width - row.width) / 2.0, sheet.height), &row);
@@ -46,7 +46,7 @@ pub fn sheet(keys: &[Key], panels: &[Drawing], columns: usize) -> Drawing {
     sheet
 }
 
-fn legend<'a>(keys: impl Iterator<Item = &'a Key>, width: f64) -> Vec<Drawing> {
+fn legend<'a>(keys: impl Iterator<Item = &'a LegendEntry>, width: f64) -> Vec<Drawing> {
     let mut rows: Vec<Drawing> = Vec::new();
     for key in keys {
         let text = shortened(&key.text, NARROWEST - 2.0 * SWATCH);

@@ -79,7 +79,7 @@ pub fn learning(context: &Context) -> Vec<Figure> {
     .draw(&settings, 1, draw)
 }
 
-/// The seeds end, and so log, at different steps; each is read at all of them.
+/// Seeds log at different steps, so each seed's curve is read at the steps of all the seeds.
 fn curve(context: &Context, cell: &Cell) -> Vec<Point> {
     let (details, estimator) = (context.details, context.study.about.report.estimator);
     let scored = |trials: &&[Trial]| cell.scores.binary_search_by_key(&trials[0].seed, |it| it.seed).is_ok();

@@ -2,7 +2,7 @@
 
 use super::{Context, Figure, Series};
 use crate::draw::{Anchor, INK, Panel, Scale};
-use crate::study::{Efficiency, Need};
+use crate::study::{Efficiency, RowsNeeded};
 
 const MOST_BARS: usize = 60;
 const BAR: f64 = 20.0;
@@ -23,7 +23,7 @@ pub fn rows_needed(context: &Context) -> Vec<Figure> {
         for (row, &(cell, need)) in needs.iter().enumerate() {
             let ((left, top), size) =
                 panel.between((0.0, row as f64 - 0.35), (need.rows(), row as f64 + 0.35));
-            let opacity = if matches!(need, Need::MoreThan(_)) { 0.3 } else { 1.0 };
+            let opacity = if matches!(need, RowsNeeded::MoreThan(_)) { 0.3 } else { 1.0 };
             panel.drawing.open_method(study.method(cell));
             panel.drawing.open_tip(&format!("{}: {need} rows", grid.value(cell.place, study.methods)));
             panel.drawing.block((left, top), size, context.pen(cell).colour, opacity);

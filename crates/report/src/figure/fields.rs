@@ -1,8 +1,8 @@
 //! A classifier's decision regions over the true boundaries, at the end and through its training.
 
 use super::{Context, Figure, Series, thinned};
-use crate::draw::{Anchor, Drawing, INK, Key, Panel, Pen, Point, Scale, sheet};
-use crate::study::{Cell, Field, Side, with_unit};
+use crate::draw::{Anchor, Drawing, INK, LegendEntry, Panel, Pen, Point, Scale, sheet};
+use crate::study::{Cell, Field, FieldAxis, with_unit};
 
 /// Blue, green and red as colour-blind readers can tell them apart, then further classes.
 const CLASSES: [&str; 6] = ["#7db4dc", "#a9e0c4", "#e58a5e", "#f0e442", "#cc79a7", "#bbbbbb"];
@@ -12,7 +12,7 @@ const MOST_FILMS: usize = 12;
 const MOST_FRAMES: usize = 40;
 
 /// The methods of one setting, with a group for each logged step that the page's slider shows in turn.
-pub struct Film {
+pub struct Animation {
     pub title: String,
     pub drawing: Drawing,
 }
@@ -31,10 +31,10 @@ pub fn regions(context: &Context) -> Vec<Figure> {
     .draw(&settings, each, |cells| cells.iter().map(|cell| panel(context, cell, false)).collect::<Vec<_>>())
 }
 
-pub fn films(context: &Context) -> Vec<Film> {
+pub fn films(context: &Context) -> Vec<Animation> {
     let film = |cells: &Vec<&Cell>| {
         let panels: Vec<_> = cells.iter().map(|cell| panel(context, cell, true)).collect();
-        Film { title: context.study.condition(cells[0]), drawing: sheet(&keys(context), &panels, 3) }
+        Animation { title: context.study.condition(cells[0]), drawing: sheet(&keys(context), &panels, 3) }
     };
     thinned(&settings(context), MOST_FILMS).into_iter().map(film).collect()
 }
@@ -45,14 +45,14 @@ fn settings<'a>(context: &Context<'a>) -> Vec<Vec<&'a Cell>> {
     settings
 }
 
-fn keys(context: &Context) -> Vec<Key> {
+fn keys(context: &Context) -> Vec<LegendEntry> {
     let classes = context.study.about.schema.outputs.iter().zip(CLASSES.iter().cycle());
-    let classes = classes.map(|(class, colour)| Key::new(&class.name, Pen::plain(colour, 10.0)));
-    classes.chain([Key::new("true boundary", BOUNDARY)]).collect()
+    let classes = classes.map(|(class, colour)| LegendEntry::new(&class.name, Pen::plain(colour, 10.0)));
+    classes.chain([LegendEntry::new("true boundary", BOUNDARY)]).collect()
 }
 
 /// The position of the border before a point of the side.
-fn border(side: &Side, point: usize) -> f64 {
+fn border(side: &FieldAxis, point: usize) -> f64 {
     side.from + (side.to - side.from) * (point as f64 - 0.5) / (side.points - 1) as f64
 }
 

@@ -10,9 +10,9 @@ mod search;
 mod usage;
 mod winners;
 
-pub use fields::{Film, films};
+pub use fields::{Animation, films};
 
-use crate::draw::{Drawing, Key, Pen, method_pens, sheet};
+use crate::draw::{Drawing, LegendEntry, Pen, method_pens, sheet};
 use crate::number::numbered;
 use crate::study::{Cell, Details, Study};
 
@@ -22,7 +22,7 @@ const MOST_KEYS: usize = 60;
 pub struct Figure {
     /// The stem of its files.
     pub name: String,
-    /// Among the figures of its kind, from 0.
+    /// Its position among the figures of its kind, from 0.
     pub page: usize,
     pub title: String,
     pub caption: String,
@@ -34,7 +34,7 @@ pub struct Context<'a> {
     pub study: &'a Study,
     pub details: &'a Details,
     /// A legend's entry for each method.
-    pub keys: Vec<Key>,
+    pub keys: Vec<LegendEntry>,
 }
 
 impl<'a> Context<'a> {
@@ -45,7 +45,7 @@ impl<'a> Context<'a> {
         Self {
             study,
             details,
-            keys: keys.map(|(at, (text, pen))| Key { text, pen, method: Some(at) }).collect(),
+            keys: keys.map(|(at, (text, pen))| LegendEntry { text, pen, method: Some(at) }).collect(),
         }
     }
 
@@ -70,7 +70,7 @@ impl<'a> Context<'a> {
     }
 
     /// The legend of the methods among `cells`.
-    fn legend<'c>(&self, cells: impl IntoIterator<Item = &'c Cell>) -> Vec<Key> {
+    fn legend<'c>(&self, cells: impl IntoIterator<Item = &'c Cell>) -> Vec<LegendEntry> {
         let methods = self.study.group(cells, &[self.study.methods]);
         methods.iter().take(MOST_KEYS).map(|cells| self.keys[self.study.method(cells[0])].clone()).collect()
     }
@@ -101,8 +101,8 @@ struct Series<'a> {
     name: &'a str,
     title: &'a str,
     caption: &'a str,
-    keys: &'a [Key],
-    /// Of panels, on a page.
+    keys: &'a [LegendEntry],
+    /// The most columns of panels on a page.
     columns: usize,
     rows: usize,
 }

@@ -3,7 +3,7 @@
 use physweep_records::{Column, Layout};
 
 use super::{Context, Figure, Series};
-use crate::draw::{INK, Key, Marker, Panel, Pen, Point, SOFT, Scale};
+use crate::draw::{INK, LegendEntry, Marker, Panel, Pen, Point, SOFT, Scale};
 use crate::number::rounded;
 use crate::study::{Cell, with_unit};
 
@@ -35,7 +35,11 @@ fn trajectories(context: &Context, settings: &[Vec<&Cell>]) -> Vec<Figure> {
     let (seen, truth) = (Pen::plain(INK, 0.0).marked(Marker::Circle), Pen::plain(INK, 2.6));
     let prior = Pen::plain(SOFT, 1.6).dashed(1);
     let learned = |cell: &&Cell| details.method(&study.label(cell)) != "prior";
-    let mut keys = vec![Key::new("observed", seen), Key::new("true", truth), Key::new("prior", prior)];
+    let mut keys = vec![
+        LegendEntry::new("observed", seen),
+        LegendEntry::new("true", truth),
+        LegendEntry::new("prior", prior),
+    ];
     keys.extend(context.legend(settings.iter().flatten().copied().filter(learned)));
 
     let draw = |cells: &[&Cell], row: usize| {

@@ -2,9 +2,9 @@
 
 use super::architectures::{INPUTS, OPERATIONS};
 use super::{Context, Figure, Series, thinned};
-use crate::draw::{Key, Panel, Pen, SOFT, Scale, nth_pen};
+use crate::draw::{LegendEntry, Panel, Pen, SOFT, Scale, nth_pen};
 use crate::number::percent;
-use crate::study::{Cell, Chance, tally};
+use crate::study::{Cell, SearchProbability, tally};
 
 const MOST_NODES: usize = 10;
 
@@ -25,14 +25,14 @@ pub fn probabilities(context: &Context) -> Vec<Figure> {
     // No edge offers both fc_relu and fc, so they share the solid line.
     let dash =
         |operation: &str| OPERATIONS.iter().position(|it| *it == operation).unwrap_or(0).saturating_sub(1);
-    let mut keys: Vec<Key> =
-        sources.iter().map(|source| Key::new(format!("from {source}"), source_pen(source))).collect();
+    let mut keys: Vec<LegendEntry> =
+        sources.iter().map(|source| LegendEntry::new(format!("from {source}"), source_pen(source))).collect();
     let styles = ["fc_relu or fc", "skip", "physics"].into_iter().enumerate();
-    keys.extend(styles.map(|(style, name)| Key::new(name, Pen::plain(SOFT, 1.6).dashed(style))));
+    keys.extend(styles.map(|(style, name)| LegendEntry::new(name, Pen::plain(SOFT, 1.6).dashed(style))));
 
     let y = Scale::linear("probability", [0.0, 1.0]);
     let draw = |cell: &Cell, node: &str| {
-        let mut chances: Vec<&Chance> =
+        let mut chances: Vec<&SearchProbability> =
             details.first_search(cell).iter().filter(|it| it.candidate.node == node).collect();
         chances.sort_by_key(|it| (&it.candidate.source, &it.candidate.operation));
         let x = Scale::tight(

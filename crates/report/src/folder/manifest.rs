@@ -11,7 +11,7 @@ use super::remove;
 
 /// Each line has a hash, a space and a path. Version 0.1 wrote only the path.
 const FILE: &str = ".report.files";
-/// Files that only their dates vouch for are moved here, and never deleted.
+/// A file that is recognised only by its date, and not by a hash, is moved here and never deleted.
 const SET_ASIDE: &str = ".report.earlier";
 /// Writing a report's files takes less time than this.
 const WRITING: Duration = Duration::from_secs(60);

@@ -16,7 +16,7 @@ use crate::store;
 const LOCK: &str = ".report.lock";
 
 /// A results folder that other runs wait for. The lock dies with the process.
-pub struct Folder {
+pub struct LockedFolder {
     dir: PathBuf,
     /// Some cluster file systems have no locks, or only within a node. Readers notice a mix there.
     _lock: Option<File>,
@@ -30,7 +30,7 @@ pub struct Displaced {
     pub ours: Option<PathBuf>,
 }
 
-impl Folder {
+impl LockedFolder {
     pub fn hold(dir: &Path) -> Result<Self> {
         let file = File::options().create(true).append(true).open(dir.join(LOCK)).writing(dir)?;
         Ok(Self { dir: dir.into(), _lock: file.lock().ok().map(|()| file) })
@@ -56,7 +56,8 @@ impl Folder {
             self.replace_report(&[])?;
             present.iter().try_for_each(|path| remove(path).writing(path))?;
         }
-        // The first table tells other commands that the folder has tables, so it goes first and comes last.
+        // The first table tells other commands that the folder has tables, so it is removed first and moved
+        // in last.
         for (table, path) in store::TABLES.iter().zip(&paths).rev() {
             fs::rename(store::path(staging.path(), table), path).writing(path)?;
         }

@@ -12,11 +12,11 @@ pub struct Answer {
     pub support: Vec<String>,
     pub gaps: Vec<String>,
     pub baseline: String,
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<SettingOutcome>,
 }
 
 /// The outcome in one setting.
-pub struct Verdict {
+pub struct SettingOutcome {
     /// Its value on each axis that varies.
     pub setting: Vec<String>,
     pub method: usize,
@@ -70,7 +70,7 @@ impl Answer {
         }
         let verdicts = shown
             .into_iter()
-            .map(|(ranking, winner)| Verdict::of(study, ranking, winner, baseline))
+            .map(|(ranking, winner)| SettingOutcome::of(study, ranking, winner, baseline))
             .collect();
         Self { headline, support, gaps: gaps(study, details), baseline: labels[baseline].clone(), verdicts }
     }
@@ -110,7 +110,7 @@ fn of_leader(
     sentences
 }
 
-impl Verdict {
+impl SettingOutcome {
     fn of(study: &Study, ranking: &Ranking, winner: &Cell, baseline: usize) -> Self {
         let times =
             |method| study.gain(winner, method).map_or("–".into(), |gain| format!("{}×", rounded(gain)));

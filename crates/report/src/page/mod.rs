@@ -6,7 +6,7 @@ use answer::Answer;
 use askama::Template;
 
 use crate::draw::font_face;
-use crate::figure::{self, Context, Figure, Film};
+use crate::figure::{self, Animation, Context, Figure};
 use crate::study::Study;
 use crate::table::{Entry, MOST_TABLES, Measure, Table};
 
@@ -21,7 +21,7 @@ struct Page<'a> {
     answer: Answer,
     sections: Vec<Section<'a>>,
     figures: &'a [Figure],
-    films: Vec<Film>,
+    films: Vec<Animation>,
     font_face: String,
 }
 

@@ -12,7 +12,7 @@ pub const KEY: &str = "physweep";
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct About {
+pub struct SweepMetadata {
     format: u32,
     pub sweep: String,
     pub task: String,
@@ -27,7 +27,7 @@ pub struct About {
     outcomes: Option<String>,
 }
 
-impl About {
+impl SweepMetadata {
     pub fn of(results: &Results) -> Self {
         let plan = &results.plan;
         let ids = plan.trials.iter().map(|trial| u128::from_be_bytes(trial.id.0));

@@ -10,7 +10,7 @@ mod writer;
 
 use std::path::{Path, PathBuf};
 
-pub use about::About;
+pub use about::SweepMetadata;
 use physweep_records::Results;
 pub use reader::{Row, TableSet, is_ours};
 
@@ -34,7 +34,7 @@ pub fn path(dir: &Path, table: &str) -> PathBuf {
     dir.join(format!("{table}.parquet"))
 }
 
-pub fn write(results: &Results, about: &About, dir: &Path) -> Result<()> {
+pub fn write(results: &Results, about: &SweepMetadata, dir: &Path) -> Result<()> {
     let out = writer::Destination { dir, about: &about.to_json() };
     main_tables::write(results, out)?;
     details::write(results, out)

@@ -9,7 +9,7 @@ use arrow::datatypes::{Float64Type, Int64Type};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
-use super::about::{self, About};
+use super::about::{self, SweepMetadata};
 use super::checksum;
 use crate::error::{At, Cause, Result};
 
@@ -25,10 +25,10 @@ const REWRITE: &str = "`physweep gather` writes the tables again";
 type Reader = ParquetRecordBatchReaderBuilder<File>;
 
 impl TableSet {
-    pub fn open(dir: &Path) -> Result<(Self, About)> {
+    pub fn open(dir: &Path) -> Result<(Self, SweepMetadata)> {
         let path = super::path(dir, "summary");
         let (_, metadata) = open(&path).reading(&path)?;
-        let about = About::from_json(&metadata).reading(&path)?;
+        let about = SweepMetadata::from_json(&metadata).reading(&path)?;
         Ok((Self { dir: dir.into(), metadata }, about))
     }
 
@@ -88,7 +88,7 @@ fn open(path: &Path) -> std::result::Result<(Reader, String), Cause> {
     }
     let reader = Reader::try_new(file).map_err(|cause| format!("{cause}; {REWRITE}"))?;
     let metadata = reader.schema().metadata().get(about::KEY).ok_or("physweep did not write it")?.clone();
-    if intact.is_none() && !About::from_json(&metadata)?.is_first_version() {
+    if intact.is_none() && !SweepMetadata::from_json(&metadata)?.is_first_version() {
         return Err(damaged().into());
     }
     Ok((reader, metadata))

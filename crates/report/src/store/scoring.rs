@@ -24,7 +24,7 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Infinite where it diverged.
+    /// The test error, which is infinite for a trial that diverged.
     pub fn error(self) -> Option<f64> {
         match self.result.status {
             Status::Ok => self.result.test_error,

@@ -7,9 +7,9 @@ use physweep_records::Sampling;
 use super::Cell;
 use crate::Result;
 use crate::stats::{self, Bootstrap, Counts, Influence, Score, SharedRows, Standing};
-use crate::store::{About, Row, TableSet};
+use crate::store::{Row, SweepMetadata, TableSet};
 
-pub fn read(tables: &TableSet, about: &About) -> Result<Vec<Cell>> {
+pub fn read(tables: &TableSet, about: &SweepMetadata) -> Result<Vec<Cell>> {
     let mut scores: HashMap<u64, Vec<Score>> = HashMap::new();
     let mut prior_errors: HashMap<u64, Vec<f64>> = HashMap::new();
     tables.scan("scores", "grid_index seed status test_error prior_error", |row| {
@@ -77,7 +77,7 @@ pub fn read(tables: &TableSet, about: &About) -> Result<Vec<Cell>> {
     Ok(cells)
 }
 
-fn read_influences(tables: &TableSet, about: &About) -> Result<HashMap<u64, Vec<Influence>>> {
+fn read_influences(tables: &TableSet, about: &SweepMetadata) -> Result<HashMap<u64, Vec<Influence>>> {
     let mut influences: HashMap<u64, Vec<Influence>> = HashMap::new();
     if !about.is_first_version() {
         tables.scan("blocks", "grid_index block share excess", |row| {

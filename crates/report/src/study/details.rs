@@ -17,8 +17,8 @@ pub struct Details {
     methods: HashMap<String, String>,
     curves: ById<(u64, f64)>,
     edges: ById<Candidate>,
-    /// Only of each cell's first search.
-    searches: ById<Chance>,
+    /// The history of the first search of each cell.
+    searches: ById<SearchProbability>,
     samples: ById<Prediction>,
     fields: ById<Field>,
 }
@@ -39,7 +39,7 @@ pub struct Trial {
 }
 
 /// How likely a search was to pick a candidate at an epoch.
-pub struct Chance {
+pub struct SearchProbability {
     pub epoch: u64,
     pub candidate: Candidate,
     pub probability: f64,
@@ -58,13 +58,13 @@ pub struct Prediction {
 /// Decisions over a plane, a digit for each point, along `x` first.
 pub struct Field {
     pub step: u64,
-    pub x: Side,
-    pub y: Side,
+    pub x: FieldAxis,
+    pub y: FieldAxis,
     pub truth: String,
     pub predicted: String,
 }
 
-pub struct Side {
+pub struct FieldAxis {
     pub column: Column,
     pub from: f64,
     pub to: f64,
@@ -111,7 +111,7 @@ impl Details {
         find(&self.edges, Some(trial.id))
     }
 
-    pub fn first_search(&self, cell: &Cell) -> &[Chance] {
+    pub fn first_search(&self, cell: &Cell) -> &[SearchProbability] {
         find(&self.searches, self.trials(cell).first().and_then(|trial| trial.search))
     }
 
@@ -176,7 +176,8 @@ impl Details {
                 && let Some((edge, operation)) =
                     row.real("edge_probability").zip(row.real("operation_probability"))
             {
-                let chance = Chance { epoch, candidate: candidate(row)?, probability: edge * operation };
+                let chance =
+                    SearchProbability { epoch, candidate: candidate(row)?, probability: edge * operation };
                 self.searches.entry(id).or_default().push(chance);
             }
             Some(())
@@ -222,9 +223,9 @@ fn candidate(row: Row) -> Option<Candidate> {
     Some(Candidate { node: text("node")?, source: text("source")?, operation: text("operation")? })
 }
 
-fn side(row: Row, axis: char) -> Option<Side> {
+fn side(row: Row, axis: char) -> Option<FieldAxis> {
     let name = |part| format!("{axis}_{part}");
-    Some(Side {
+    Some(FieldAxis {
         column: Column::new(row.text(&name("name"))?, row.text(&name("unit"))?),
         from: row.real(&name("from"))?,
         to: row.real(&name("to"))?,

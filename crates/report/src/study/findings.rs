@@ -34,15 +34,15 @@ impl<'a> Ranking<'a> {
 
 /// The training rows that a method needs to match the baseline at the baseline's largest size.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Need {
+pub enum RowsNeeded {
     /// It does so at its smallest size already.
     AtMost(f64),
     /// Interpolated between two sizes, on logarithmic axes.
-    About(f64),
+    SweepMetadata(f64),
     MoreThan(f64),
 }
 
-impl Need {
+impl RowsNeeded {
     /// From sizes and errors by rising size. A dip that does not last is no match.
     fn of(errors: &[(f64, f64)], target: f64) -> Option<Self> {
         let Some(last_miss) = errors.iter().rposition(|&(_, error)| error > target) else {
@@ -51,31 +51,31 @@ impl Need {
         let (few, high) = errors[last_miss];
         let Some(&(many, low)) = errors.get(last_miss + 1) else { return Some(Self::MoreThan(few)) };
         let along = libm::log(high / target) / libm::log(high / low);
-        Some(Self::About(if along > 0.0 { few * libm::pow(many / few, along) } else { many }))
+        Some(Self::SweepMetadata(if along > 0.0 { few * libm::pow(many / few, along) } else { many }))
     }
 
     pub fn rows(self) -> f64 {
-        let (Self::AtMost(rows) | Self::About(rows) | Self::MoreThan(rows)) = self;
+        let (Self::AtMost(rows) | Self::SweepMetadata(rows) | Self::MoreThan(rows)) = self;
         rows
     }
 }
 
-impl fmt::Display for Need {
+impl fmt::Display for RowsNeeded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = match self {
             Self::AtMost(_) => "≤ ",
-            Self::About(_) => "",
+            Self::SweepMetadata(_) => "",
             Self::MoreThan(_) => "> ",
         };
         write!(f, "{sign}{:.0}", self.rows())
     }
 }
 
-/// Each method's need, where all other axes are fixed.
+/// The training rows that each method needs, at one value of every other axis.
 pub struct Efficiency<'a> {
     /// The baseline at its largest size.
     pub target: &'a Cell,
-    pub needs: Vec<(&'a Cell, Need)>,
+    pub needs: Vec<(&'a Cell, RowsNeeded)>,
 }
 
 impl Study {
@@ -106,7 +106,10 @@ impl Study {
             cells.sort_by(|a, b| size(a).total_cmp(&size(b)));
             let target = *cells.iter().rfind(|cell| self.method(cell) == baseline)?;
             let need = |line: &[&Cell]| {
-                Need::of(&line.iter().map(|it| (size(it), it.error())).collect::<Vec<_>>(), target.error())
+                RowsNeeded::of(
+                    &line.iter().map(|it| (size(it), it.error())).collect::<Vec<_>>(),
+                    target.error(),
+                )
             };
             let lines = self.group(cells, &[self.methods]);
             let needs = lines.iter().filter_map(|line| Some((line[0], need(line)?))).collect();
@@ -186,8 +189,11 @@ mod tests {
     #[test]
     fn a_need_is_where_the_error_stays_under_the_target() {
         let errors = [(16.0, 1.5), (32.0, 4.0), (128.0, 1.0)];
-        let need = |target| Need::of(&errors, target).unwrap().to_string();
+        let need = |target| RowsNeeded::of(&errors, target).unwrap().to_string();
         assert_eq!([5.0, 2.0, 1.0, 0.5].map(need), ["≤ 16", "64", "128", "> 128"]);
-        assert_eq!(Need::of(&[(16.0, f64::INFINITY), (32.0, 1.0)], 2.0), Some(Need::About(32.0)));
+        assert_eq!(
+            RowsNeeded::of(&[(16.0, f64::INFINITY), (32.0, 1.0)], 2.0),
+            Some(RowsNeeded::SweepMetadata(32.0))
+        );
     }
 }

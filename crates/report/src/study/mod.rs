@@ -8,8 +8,8 @@ mod warnings;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-pub use details::{Chance, Details, Field, Side, Trial};
-pub use findings::{Efficiency, Feature, Need, Ranking, tally};
+pub use details::{Details, Field, FieldAxis, SearchProbability, Trial};
+pub use findings::{Efficiency, Feature, Ranking, RowsNeeded, tally};
 use physweep_records::Column;
 pub use warnings::flags;
 
@@ -17,11 +17,11 @@ use crate::Result;
 use crate::grid::Grid;
 use crate::number::rounded;
 use crate::stats::{self, Counts, Score, Scored, SharedRows, Standing, Wilcoxon};
-use crate::store::{About, TableSet};
+use crate::store::{SweepMetadata, TableSet};
 
 pub struct Study {
-    pub about: About,
-    /// By place.
+    pub about: SweepMetadata,
+    /// The cells, sorted by their place in the grid.
     pub cells: Vec<Cell>,
     /// The axis of the methods.
     pub methods: usize,
@@ -36,7 +36,7 @@ pub struct Cell {
     pub estimate: Option<f64>,
     pub interval: Option<(f64, f64)>,
     pub prior_error: Option<f64>,
-    /// By seed.
+    /// Each seed's error, sorted by seed.
     pub scores: Vec<Score>,
     /// `None` where every seed has rows of its own.
     pub shared: Option<SharedRows>,

@@ -118,7 +118,7 @@ impl Table<'_> {
                 false => format!("{mark}: there are too few seeds for any test to reject, so {lowest}."),
             });
         }
-        if self.entries().any(|entry| !entry.troubles().is_empty()) {
+        if self.entries().any(|entry| !entry.status_counts().is_empty()) {
             notes.push("Counts of seeds: d diverged (ranked worst), f failed, m missing.".into());
         }
         notes.extend(self.rest.iter().map(|file| format!("Cut short; the report's {file} has every cell.")));

@@ -7,11 +7,11 @@ use physweep_records::Estimator;
 use super::{Entry, Measure};
 use crate::number::{percent, rounded};
 use crate::stats;
-use crate::study::{Cell, Details, Feature, Need, Study, Trial, tally};
+use crate::study::{Cell, Details, Feature, RowsNeeded, Study, Trial, tally};
 
-/// Of a task's outputs or parameters, each of which has a table.
+/// The most outputs or parameters that get a table each.
 pub(super) const MOST_NAMES: usize = 24;
-/// In letters. A choice for each of many outputs would burst any table.
+/// The most characters shown of a method's choice, which grows with the number of outputs.
 const LONGEST_CHOICE: usize = 160;
 
 impl<'a> Measure<'a> {
@@ -26,11 +26,11 @@ impl<'a> Measure<'a> {
             study.gain(cell, baseline).map(|gain| Entry::number(gain, rounded(gain)))
         });
         let needs = study.efficiency(baseline).into_iter().flat_map(|efficiency| efficiency.needs);
-        let needs: HashMap<u64, Need> = needs.map(|(cell, need)| (cell.place, need)).collect();
+        let needs: HashMap<u64, RowsNeeded> = needs.map(|(cell, need)| (cell.place, need)).collect();
         let title = format!("training rows needed to match {} at its largest size", labels[baseline]);
         let rows = Self::new(study, "rows-needed", &title, move |cell| {
             let need = *needs.get(&cell.place)?;
-            let value = matches!(need, Need::About(_)).then(|| need.rows());
+            let value = matches!(need, RowsNeeded::SweepMetadata(_)).then(|| need.rows());
             Some(Entry { text: need.to_string(), value, ..Entry::default() })
         });
         vec![gains, Self { spans: study.grid().axis("train_size"), ..rows }]

@@ -3,7 +3,7 @@
 use super::builder::Line;
 use super::{Entry, Table};
 
-/// What a float holds; a larger table goes on in further ones.
+/// The most columns in one LaTeX float. A larger table continues in further floats.
 const COLUMNS: usize = 8;
 const ROWS: usize = 18;
 /// LaTeX can hold only so many floats back.
@@ -78,9 +78,9 @@ fn tabular(table: &Table, range: std::ops::Range<usize>, rows: &[Line]) -> Strin
 }
 
 fn value(entry: &Entry) -> String {
-    let (text, troubles) = (escaped(&entry.text), entry.troubles());
+    let (text, status_counts) = (escaped(&entry.text), entry.status_counts());
     let text = if entry.standing.best { format!("\\textbf{{{text}}}") } else { text };
-    if troubles.is_empty() { text } else { format!("{text}\\textsuperscript{{{troubles}}}") }
+    if status_counts.is_empty() { text } else { format!("{text}\\textsuperscript{{{status_counts}}}") }
 }
 
 fn escaped(text: &str) -> String {

@@ -35,7 +35,7 @@ fn entry(entry: &Entry) -> String {
     let parts = [
         if entry.standing.best { format!("**{text}**") } else { text },
         entry.shown_interval(),
-        entry.troubles(),
+        entry.status_counts(),
     ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -24,7 +24,7 @@ pub struct Entry<'a> {
     pub value: Option<f64>,
     pub interval: Option<(f64, f64)>,
     pub standing: Standing,
-    /// Where the entry is this cell's test error.
+    /// The cell whose test error the entry shows, if it shows one.
     pub cell: Option<&'a Cell>,
 }
 
@@ -37,8 +37,8 @@ impl Entry<'_> {
         self.interval.map_or(String::new(), number::interval)
     }
 
-    /// "2d 1m".
-    pub fn troubles(&self) -> String {
+    /// A short count of the seeds without a result, such as "2d 1m" for two diverged and one missing.
+    pub fn status_counts(&self) -> String {
         let Counts { diverged, failed, pending, .. } = self.cell.map(|cell| cell.counts).unwrap_or_default();
         let marks = [(diverged, 'd'), (failed, 'f'), (pending, 'm')].into_iter().filter(|it| it.0 > 0);
         marks.map(|(count, letter)| format!("{count}{letter}")).collect::<Vec<_>>().join(" ")

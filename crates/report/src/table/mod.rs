@@ -18,7 +18,7 @@ pub use terminal::terminal;
 use crate::error::Cause;
 use crate::study::Study;
 
-/// Of one measure, for reading. Its CSV file has every cell.
+/// The most tables that are written for one measure. Its CSV file still has every cell.
 pub const MOST_TABLES: usize = 64;
 
 /// A measure's files: their names and bytes.

@@ -50,9 +50,9 @@ fn blocks(table: &Table) -> Vec<String> {
 }
 
 fn entry(entry: &Entry) -> String {
-    let troubles = entry.troubles();
-    let troubles = if troubles.is_empty() { troubles } else { format!("({troubles}) ") };
-    format!("{troubles}{}{}", entry.text, if entry.standing.best { '*' } else { ' ' })
+    let status_counts = entry.status_counts();
+    let status_counts = if status_counts.is_empty() { status_counts } else { format!("({status_counts}) ") };
+    format!("{status_counts}{}{}", entry.text, if entry.standing.best { '*' } else { ' ' })
 }
 
 fn aligned(entries: Vec<String>, right: bool) -> Vec<String> {

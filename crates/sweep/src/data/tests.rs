@@ -93,7 +93,7 @@ fn the_hash_follows_used_values_and_nothing_else() {
 fn a_test_file_is_no_part_of_the_training_hash() {
     let sweep = SWEEP.replace("path =", "test = 'b.csv'\ntrain =");
     let with = |test| load_level(&sweep, &[("a.csv", &table()), ("b.csv", test)], &Level::default()).unwrap();
-    let (first, second) = (with("x,y\n1,2"), with("x,y\n1,3"));
+    let (first, second) = (with("x,y\n1,2.5"), with("x,y\n1,3.5"));
     assert!(first.hashes()[0] == second.hashes()[0] && first.hashes()[1] != second.hashes()[1]);
     assert_eq!((first.notes(99).len(), first.notes(100).len(), first.all_rows().len()), (0, 1, 101));
     let files = [("a.csv", &*table()), ("b.csv", "x,y,batch\n1,2,batch 21")];

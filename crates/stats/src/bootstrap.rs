@@ -16,7 +16,7 @@ const RESAMPLES: usize = 2000;
 const NEGLIGIBLE: f64 = 1e-13;
 
 /// The chance that a resample's two middle values have these ranks, from 0.
-struct Middle {
+struct MedianRanks {
     ranks: (usize, usize),
     chance: f64,
 }
@@ -24,7 +24,7 @@ struct Middle {
 /// Keeps what samples of one size share.
 #[derive(Default)]
 pub struct Bootstrap {
-    middles: HashMap<usize, Vec<Middle>>,
+    middles: HashMap<usize, Vec<MedianRanks>>,
 }
 
 impl Bootstrap {
@@ -62,7 +62,7 @@ fn of_mean(values: &[f64]) -> (f64, f64) {
     (means[tail - 1], means[RESAMPLES - tail])
 }
 
-fn middles(n: usize) -> Vec<Middle> {
+fn middles(n: usize) -> Vec<MedianRanks> {
     let half = n.div_ceil(2);
     let share = |ranks: usize| ranks as f64 / n as f64;
     // For even n: half the draws come from the `low` lowest ranks, and half from `high` upwards.
@@ -77,11 +77,13 @@ fn middles(n: usize) -> Vec<Middle> {
         if n.is_multiple_of(2) {
             let upper_from = |high| apart(low + 1, high) - apart(low, high);
             alone -= upper_from(low + 1);
-            let pairs = (low + 1..n)
-                .map(|high| Middle { ranks: (low, high), chance: upper_from(high) - upper_from(high + 1) });
+            let pairs = (low + 1..n).map(|high| MedianRanks {
+                ranks: (low, high),
+                chance: upper_from(high) - upper_from(high + 1),
+            });
             middles.extend(pairs.take_while(|pair| pair.chance > NEGLIGIBLE));
         }
-        middles.push(Middle { ranks: (low, low), chance: alone });
+        middles.push(MedianRanks { ranks: (low, low), chance: alone });
     }
     middles
 }
@@ -118,7 +120,7 @@ mod tests {
                 *counts.entry((ranks[(n - 1) / 2], ranks[n / 2])).or_default() += 1;
             }
             assert_eq!(middles(n).len(), counts.len());
-            for Middle { ranks, chance } in middles(n) {
+            for MedianRanks { ranks, chance } in middles(n) {
                 assert!((chance - counts[&ranks] as f64 / resamples as f64).abs() < 1e-12, "{n}: {ranks:?}");
             }
         }

@@ -15,7 +15,7 @@ use super::{Bootstrap, Score, estimate, mean, median, sorted, student};
 /// A logarithm of a ratio is cut off here, so that errors of zero and infinity take part.
 const LARGEST_LOG: f64 = 3.0;
 /// A paired difference is cut off at this many times the median size, so that one wild seed hides no gap.
-const WILDEST: f64 = 4.0;
+const WINSOR_LIMIT: f64 = 4.0;
 /// A row of a re-split table moves the error as a test row, and as a training row too. For a learner that
 /// follows single rows the second role weighs as much as the first, and Nadeau and Bengio count only one.
 const ROLES: f64 = 2.0;
@@ -99,7 +99,7 @@ impl SharedRows {
         let mut pairs = paired(own, others);
         let logs: Vec<f64> = pairs.iter().map(|&(a, b)| log_ratio(a, b)).collect();
         let sizes = sorted(logs.iter().map(|log| log.abs()).filter(|&size| size > 0.0));
-        let limit = WILDEST * median(&sizes).unwrap_or(0.0);
+        let limit = WINSOR_LIMIT * median(&sizes).unwrap_or(0.0);
         let logs: Vec<f64> = logs.iter().map(|log| log.clamp(-limit, limit)).collect();
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
         pairs.dedup();

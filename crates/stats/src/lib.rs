@@ -1,4 +1,14 @@
-//! Estimates, intervals and tests over seeds. A diverged run is infinity here, so it ranks worst.
+//! Estimates, 95% intervals and significance tests over a sweep's seeds. A diverged run counts as an
+//! infinite error, so it ranks worst.
+//!
+//! ```
+//! use physweep_records::Estimator;
+//! use physweep_stats::{Bootstrap, median, sorted};
+//!
+//! let errors = sorted([0.3, 0.1, f64::INFINITY, 0.2, 0.4]);
+//! assert_eq!(median(&errors), Some(0.3));
+//! assert_eq!(Bootstrap::default().interval(Estimator::Median, &errors), Some((0.1, f64::INFINITY)));
+//! ```
 
 mod blocks;
 mod bootstrap;
@@ -12,7 +22,7 @@ mod wilcoxon;
 pub use blocks::{Influence, influences};
 pub use bootstrap::Bootstrap;
 pub use corrected::SharedRows;
-pub use pairwise::{Scored, Standing, standings};
+pub use pairwise::{Comparison, Scored, Standing, standings};
 use physweep_records::{Estimator, Status};
 pub use wilcoxon::Wilcoxon;
 
