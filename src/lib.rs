@@ -31,9 +31,10 @@ mod run;
 mod verify;
 
 pub use cli::main;
-pub use context::{Cancel, Context, Event, Start};
+pub use context::{Context, Event, Start};
 pub use merge::merge;
 pub use physweep_compute as compute;
+pub use physweep_compute::Cancel;
 pub use physweep_records::Error;
 pub use physweep_report::{Displaced, Report};
 pub use physweep_sweep::SweepText;

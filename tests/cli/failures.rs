@@ -2,10 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use physweep_compute::method::{Cost, Fit, Job, Learner, Method, Observer, Search};
+use physweep_compute::learner::{Cost, Fit, Job, Learner, Observer, Search};
+use physweep_compute::method::{Method};
 use physweep_compute::setting::{Settings, Values};
 use physweep_compute::task::Task;
-use physweep_compute::{Refusal, Registry};
+use physweep_compute::{ComputeError, Registry};
 use physweep_records::{Phase, SearchOutcome, Status};
 use physweep_sweep::work::{self, Assignment};
 use physweep_sweep::{Error, Folder, Sweep, SweepText};
@@ -22,18 +23,18 @@ static FRAGILE: Method = Method {
     settings: &[],
     search: None,
     learner: |_, _| Ok(Box::new(Fragile)),
-    load: |_| Err(Refusal::new("it is never loaded")),
+    load: |_| Err(ComputeError::new("it is never loaded")),
 };
 static LOST: Method = Method { name: "lost", search: Some(|_, _| Ok(Box::new(Fragile))), ..FRAGILE };
 
 struct Fragile;
 
 impl Learner for Fragile {
-    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, ComputeError> {
         Ok(Cost::default())
     }
 
-    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, Refusal> {
+    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, ComputeError> {
         assert!(job.seed < 100 && (job.seed != 1 || MENDED.load(Ordering::Relaxed)), "it broke");
         let prior = Registry::default().method("prior").unwrap();
         (prior.learner)(&mut Settings::new(&Values::new()), job.task)?.fit(job, observer)
@@ -41,12 +42,12 @@ impl Learner for Fragile {
 }
 
 impl Search for Fragile {
-    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, ComputeError> {
         Ok(Cost::default())
     }
 
-    fn search(&self, _: Job) -> Result<SearchOutcome, Refusal> {
-        Err(Refusal::new("it found nothing"))
+    fn search(&self, _: Job) -> Result<SearchOutcome, ComputeError> {
+        Err(ComputeError::new("it found nothing"))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use physweep::compute::Registry;
-use physweep::compute::method::Method;
+use physweep::compute::method::{Method};
 use physweep_sweep::Folder;
 use physweep_sweep::journal::Ledger;
 

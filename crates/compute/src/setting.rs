@@ -1,12 +1,13 @@
 //! Settings. Each is declared once; its checks, identity, column and docs follow from that.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 
 use physweep_records::{Value, ValueType};
 
-use crate::Refusal;
+use crate::ComputeError;
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Setting {
     pub name: &'static str,
     pub kind: Kind,
@@ -14,14 +15,14 @@ pub struct Setting {
 }
 
 /// The values that a setting takes. Ranges include both ends.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Kind {
     Flag,
     Integer(i64, i64),
     Real(f64, f64),
     Choice(&'static [&'static str]),
     /// Text, with the function that checks it and gives its one spelling.
-    Text(fn(&str) -> Result<String, Refusal>),
+    Text(fn(&str) -> Result<String, ComputeError>),
 }
 
 impl Setting {
@@ -50,7 +51,7 @@ impl Setting {
     }
 
     /// The value in its one form: `1e3` and `1000` are the same, and so are `0` and `-0.0`.
-    pub fn check(&self, value: &Value) -> Result<Value, Refusal> {
+    pub fn check(&self, value: &Value) -> Result<Value, ComputeError> {
         let number = match *value {
             Value::Integer(integer) => integer as f64,
             Value::Real(real) => real + 0.0,
@@ -73,9 +74,18 @@ impl Setting {
         }
     }
 
-    fn refuse(&self, shown: &str) -> Refusal {
-        Refusal(format!("`{}` must be {}, not {shown}", self.name, self.range()))
+    fn refuse(&self, shown: &str) -> ComputeError {
+        ComputeError(format!("`{}` must be {}, not {shown}", self.name, self.range()))
     }
+}
+
+/// A name that was made at run time, to be used like a written one. Each distinct name is kept once.
+pub fn intern(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().expect("no holder panics");
+    let kept = names.get(name).copied().unwrap_or_else(|| String::leak(name.into()));
+    names.insert(kept);
+    kept
 }
 
 /// Checked values, by the name of their setting.

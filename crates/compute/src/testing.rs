@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use crate::method::{Job, Model, Saved};
-use crate::rows::{Matrix, Rows};
+use crate::data::rows::{Matrix, Rows};
+use crate::learner::{Job, Model, Saved};
 use crate::setting::{Settings, Values};
 use crate::task::{Part, Task, simulate};
-use crate::{Registry, Value};
+use crate::{Cancel, Registry, Value};
 
 pub fn task(name: &str) -> Arc<dyn Task> {
-    (Registry::default().task(name).unwrap().task)()
+    Registry::default().task(name).unwrap().task.clone()
 }
 
 /// Training rows at the task's default settings.
@@ -20,13 +20,14 @@ pub fn simulated(name: &str, seed: u64, count: usize) -> Rows {
 }
 
 pub fn simulated_with(name: &str, settings: &str, seed: u64, count: usize) -> Rows {
-    let kind = Registry::default().task(name).unwrap();
+    let kind = Registry::default().task(name).unwrap().clone();
     let simulator = (kind.simulator)(&mut Settings::new(&values(settings))).unwrap();
-    simulate(&*task(name), &*simulator, seed, Part::Train, count)
+    simulate(&*task(name), &*simulator, seed, Part::Train, count).unwrap()
 }
 
 pub fn job<'a>(task: &'a dyn Task, train: &'a Rows) -> Job<'a> {
-    Job { task, train, seed: 0, retrain: 0, architecture: None, curve_points: 0 }
+    static NEVER: LazyLock<Cancel> = LazyLock::new(Cancel::default);
+    Job { task, train, seed: 0, retrain: 0, architecture: None, curve_points: 0, cancel: &NEVER }
 }
 
 pub fn shared(file: &str) -> PathBuf {
@@ -46,7 +47,7 @@ pub fn released(name: &str, part: &str) -> Released {
     let [x, y] = [&task.schema().columns, &task.schema().outputs].map(|columns| {
         Matrix::from_fn(records.len(), columns.len(), |row, at| records[row][&columns[at].name])
     });
-    Released { rows: Rows::new(task.inputs(x), y), records }
+    Released { rows: Rows::new(task.inputs(x).unwrap(), y), records }
 }
 
 /// Property tests that try the same cases on every run.
@@ -57,7 +58,8 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 
 /// Settings, written as `name=value name=value`.
 pub fn values(text: &str) -> Values {
-    let settings = Registry::default().settings();
+    let registry = Registry::default();
+    let settings = registry.settings();
     let value = |(name, text): (&str, &str)| {
         let setting = settings.iter().find(|setting| setting.name == name).unwrap();
         (setting.name, setting.check(&text.parse().map_or(Value::Text(text.into()), Value::Real)).unwrap())
@@ -67,6 +69,6 @@ pub fn values(text: &str) -> Values {
 
 /// A model as it is after it has been saved and read again.
 pub fn reloaded(method: &str, model: &dyn Model) -> Box<dyn Model> {
-    let method = Registry::default().method(method).unwrap();
+    let method = Registry::default().method(method).unwrap().clone();
     (method.load)(Saved { bytes: &model.save(), version: method.version, format: 2 }).unwrap()
 }

@@ -6,7 +6,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use physweep_compute::Refusal;
+use physweep_compute::ComputeError;
+use physweep_compute::pipeline::PreparationState;
 use physweep_compute::task::table::Definition;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,8 @@ pub(super) struct Description {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub estimates: Vec<String>,
     pub table: Option<Definition>,
+    #[serde(default)]
+    pub preparation: PreparationState,
 }
 
 pub(super) fn encode(description: &Description, model: &[u8]) -> Vec<u8> {
@@ -42,17 +45,17 @@ pub(super) fn encode(description: &Description, model: &[u8]) -> Vec<u8> {
 }
 
 /// Opens a model file, checks its first line, and leaves it positioned after that line.
-pub(super) fn open(path: &Path) -> Result<File, Refusal> {
+pub(super) fn open(path: &Path) -> Result<File, ComputeError> {
     let (mut file, mut first) = (File::open(path).map_err(unreadable)?, [0; FIRST_LINE.len()]);
     if file.read_exact(&mut first).is_err() || first != FIRST_LINE {
-        return Err(Refusal::new(
+        return Err(ComputeError::new(
             "it is not a model file, such as `physweep export --out NAME.model` writes",
         ));
     }
     Ok(file)
 }
 
-pub(super) fn read(path: &Path) -> Result<(Description, Vec<u8>), Refusal> {
+pub(super) fn read(path: &Path) -> Result<(Description, Vec<u8>), ComputeError> {
     #[derive(Deserialize)]
     struct Versioned {
         format: u32,
@@ -71,18 +74,18 @@ pub(super) fn read(path: &Path) -> Result<(Description, Vec<u8>), Refusal> {
     }
 }
 
-pub(super) fn too_new() -> Refusal {
-    Refusal::new("it was written by a newer physweep")
+pub(super) fn too_new() -> ComputeError {
+    ComputeError::new("it was written by a newer physweep")
 }
 
-fn parse<T: DeserializeOwned>(description: &[u8]) -> Result<T, Refusal> {
+fn parse<T: DeserializeOwned>(description: &[u8]) -> Result<T, ComputeError> {
     toml::from_slice(description).map_err(|_| damaged())
 }
 
-fn damaged() -> Refusal {
-    Refusal::new("it was cut short or changed after it was written; export it again")
+fn damaged() -> ComputeError {
+    ComputeError::new("it was cut short or changed after it was written; export it again")
 }
 
-fn unreadable(error: std::io::Error) -> Refusal {
-    Refusal(format!("it cannot be read: {error}"))
+fn unreadable(error: std::io::Error) -> ComputeError {
+    ComputeError(format!("it cannot be read: {error}"))
 }

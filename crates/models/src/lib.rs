@@ -18,13 +18,15 @@ mod onnx;
 mod predict;
 pub mod rows;
 
+use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
-use physweep_compute::method::{Fit, Model, Saved};
+use physweep_compute::learner::{Fit, Saved};
+use physweep_compute::pipeline::{Predictor, Preparation};
 use physweep_compute::task::Task;
 use physweep_compute::task::table::{Definition, NAME as TABLE_TASK, Table, VERSION as TABLE_VERSION};
-use physweep_compute::{Refusal, Registry};
+use physweep_compute::{ComputeError, Registry};
 use physweep_records::Error;
 
 pub use predict::{Options, Prediction};
@@ -47,12 +49,11 @@ pub struct Metadata {
 /// A model with all that it needs to predict.
 pub struct Trained {
     description: Description,
-    task: Arc<dyn Task>,
-    model: Box<dyn Model>,
+    pub predictor: Predictor,
 }
 
 impl Trained {
-    pub fn new(metadata: Metadata, task: Arc<dyn Task>, fit: Fit) -> Self {
+    pub fn new(metadata: Metadata, fit: Fit<Predictor>) -> Self {
         let description = Description {
             format: file::FORMAT,
             task: metadata.task,
@@ -66,8 +67,9 @@ impl Trained {
             estimates: fit.fitted.iter().map(ToString::to_string).collect(),
             fitted: fit.fitted.into_iter().map(|it| (it.name, it.value)).collect(),
             table: metadata.table,
+preparation: fit.model.preparation.state.clone(),
         };
-        Self { description, task, model: fit.model }
+        Self { description, predictor: fit.model }
     }
 
     pub fn read(path: &Path, registry: &Registry) -> Result<Self, Error> {
@@ -87,27 +89,27 @@ impl Trained {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        file::encode(&self.description, &self.model.save())
+        file::encode(&self.description, &self.predictor.model.save())
     }
 
-    pub fn to_onnx(&self) -> Result<Vec<u8>, Refusal> {
+    pub fn to_onnx(&self) -> Result<Vec<u8>, ComputeError> {
         let method = &self.description.method;
-        let network = self.model.network().ok_or_else(|| {
-            Refusal(format!("only a network can be written as ONNX, and the model of `{method}` is not one"))
+        let network = (&*self.predictor.model as &dyn Any).downcast_ref().ok_or_else(|| {
+            ComputeError(format!("only a network can be written as ONNX, and the model of `{method}` is not one"))
         })?;
-        onnx::encode(network, &*self.task)
+        onnx::encode(network, self.predictor.task())
     }
 
-    fn restore(description: Description, model: &[u8], registry: &Registry) -> Result<Self, Refusal> {
+    fn restore(description: Description, model: &[u8], registry: &Registry) -> Result<Self, ComputeError> {
         let Description { task: task_name, method: method_name, .. } = &description;
         let unknown = |kind, name| {
-            Refusal(format!("this program has no {kind} `{name}`; use the one that made the model"))
+            ComputeError(format!("this program has no {kind} `{name}`; use the one that made the model"))
         };
         let method = registry.method(method_name).ok_or_else(|| unknown("method", method_name))?;
         let (task, task_version): (Arc<dyn Task>, _) = match (registry.task(task_name), &description.table) {
-            (Some(kind), _) => ((kind.task)(), kind.version),
+            (Some(kind), _) => (kind.task.clone(), kind.version),
             (None, Some(definition)) if task_name == TABLE_TASK => (
-                Arc::new(Table::new(definition.clone()).map_err(|flaw| Refusal(flaw.message))?),
+                Arc::new(Table::new(definition.clone()).map_err(|flaw| ComputeError(flaw.message))?),
                 TABLE_VERSION,
             ),
             (None, _) => return Err(unknown("task", task_name)),
@@ -116,13 +118,14 @@ impl Trained {
             return Err(file::too_new());
         }
         if description.task_version < task_version {
-            return Err(Refusal(format!(
+            return Err(ComputeError(format!(
                 "it was fitted to version {} of the task `{task_name}`, whose prior or physics is another in \
                  version {task_version}; export it again",
                 description.task_version
             )));
         }
         let saved = Saved { bytes: model, version: description.method_version, format: description.format };
-        Ok(Self { model: (method.load)(saved)?, task, description })
+        let preparation = Preparation::new(task, description.preparation.clone()).into();
+Ok(Self { predictor: Predictor { preparation, model: (method.load)(saved)? }, description })
     }
 }

@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arrow::array::{ArrayRef, Float64Array, StringArray};
 use physweep_compute::Layout;
-use physweep_compute::rows::Matrix;
 use physweep_compute::task::metric::class_of;
 use physweep_records::Error;
 use physweep_tables::{Batch, Decimal, Fault, FileError, Format, Labels, Missing, Request, Table, Wanted};
@@ -40,7 +39,7 @@ pub struct Prediction<'a> {
 impl<'a> Prediction<'a> {
     pub fn new(trained: &'a Trained, path: &Path, options: Options) -> Result<Self, Error> {
         let Options { keep, interval, sheet, decimal, drop_bad_rows, missing } = options;
-        let schema = trained.task.schema();
+        let schema = trained.predictor.task().schema();
         let further = keep.iter().filter(|&name| !schema.columns.iter().any(|column| column.name == *name));
         let labels = further.map(|name| Wanted::named(name)).collect();
         let numbers = schema.columns.iter().map(|column| Wanted::named(&column.name)).collect();
@@ -59,7 +58,7 @@ impl<'a> Prediction<'a> {
             Error::Input(format!("{}{remedy}", error.in_file(path.display())))
         };
         let table = physweep_tables::read(path, &request).map_err(explain)?;
-        let rows = usable_rows(&table, &*trained.task, drop_bad_rows, |_| Ok(())).map_err(explain)?;
+        let rows = usable_rows(&table, trained.predictor.task(), drop_bad_rows, |_| Ok(())).map_err(explain)?;
         Ok(Self { trained, interval, table, rows })
     }
 
@@ -82,7 +81,7 @@ impl<'a> Prediction<'a> {
 
     /// Gives the number of rows in which a prediction is not finite, and so is left empty.
     pub fn write(&self, out: &mut (dyn Write + Send), format: Format) -> io::Result<usize> {
-        let (task, model) = (&*self.trained.task, &*self.trained.model);
+        let (task, predictor) = (self.trained.predictor.task(), &self.trained.predictor);
         let (schema, unpredicted) = (task.schema(), AtomicUsize::new(0));
         // An ID such as 1.10 or 007 must stay text. A measured output is a number however it is written.
         let is_numeric = |labels: &Labels| {
@@ -94,8 +93,8 @@ impl<'a> Prediction<'a> {
         let as_numbers: Vec<bool> = self.table.labels.iter().map(is_numeric).collect();
         physweep_tables::write(out, format, self.rows.len(), |range| {
             let rows = &self.rows[range];
-            let inputs = inputs(&self.table, task, rows);
-            let predicted = model.predict(task, &inputs);
+            let inputs = inputs(&self.table, task, rows).map_err(io::Error::other)?;
+            let predicted = predictor.predict(&inputs).map_err(io::Error::other)?;
             let is_finite = |row: &[f64]| row.iter().all(|value| value.is_finite());
             unpredicted.fetch_add(predicted.rows().filter(|row| !is_finite(row)).count(), Ordering::Relaxed);
 
@@ -110,17 +109,11 @@ impl<'a> Prediction<'a> {
                     |scores| if is_finite(scores) { &*schema.outputs[class_of(scores)].name } else { "" };
                 let classes = StringArray::from_iter_values(predicted.rows().map(class));
                 batch.push((format!("{PREDICTED}class"), Arc::new(classes)));
-            } else if let Some(margins) = model.margins(task, &inputs, self.interval) {
-                for (prefix, side) in [("lower_", -1.0), ("upper_", 1.0)] {
-                    let end = |row, at| predicted.row(row)[at] + side * margins.row(row)[at];
-                    batch.extend(numbers(
-                        prefix,
-                        &schema.outputs,
-                        &Matrix::from_fn(rows.len(), margins.width(), end),
-                    ));
-                }
+            } else if let Some(intervals) = predictor.intervals(&inputs, &predicted, self.interval).map_err(io::Error::other)? {
+                batch.extend(numbers("lower_", &schema.outputs, &intervals.lower));
+                batch.extend(numbers("upper_", &schema.outputs, &intervals.upper));
             }
-            batch
+            Ok(batch)
         })?;
         Ok(unpredicted.into_inner())
     }

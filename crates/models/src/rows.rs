@@ -5,10 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::Float64Array;
+use physweep_compute::ComputeError;
 use physweep_compute::rows::{Inputs, Matrix, Rows};
 use physweep_compute::task::Task;
 use physweep_records::{Column, Schema};
-use physweep_tables::{Batch, FileError, Format, Table, write};
+use physweep_tables::{Batch, Fault, FileError, Format, Table, write};
 
 const CHECKED_AT_ONCE: usize = 4096;
 
@@ -20,7 +21,7 @@ pub fn select(table: &Table, rows: &[u32], columns: Range<usize>) -> Matrix {
 }
 
 /// The task's inputs and priors for some rows of a table whose first columns are the task's.
-pub fn inputs(table: &Table, task: &dyn Task, rows: &[u32]) -> Inputs {
+pub fn inputs(table: &Table, task: &dyn Task, rows: &[u32]) -> Result<Inputs, ComputeError> {
     task.inputs(select(table, rows, 0..task.schema().columns.len()))
 }
 
@@ -34,7 +35,8 @@ pub fn usable_rows(
     let all: Vec<u32> = (0..table.height() as u32).collect();
     let (mut usable, mut first_dropped) = (Vec::with_capacity(all.len()), None);
     for rows in all.chunks(CHECKED_AT_ONCE) {
-        for (&row, prior) in rows.iter().zip(inputs(table, task, rows).prior.rows()) {
+        let inputs = inputs(table, task, rows).map_err(|error| FileError::new(Fault::File, format!("its prior failed: {error}")))?;
+for (&row, prior) in rows.iter().zip(inputs.prior.rows()) {
             match check(row as usize).and_then(|()| check_prior(table, row as usize, task, prior)) {
                 Ok(()) => usable.push(row),
                 Err(error) if drop_bad_rows => _ = first_dropped.get_or_insert(error),
@@ -72,7 +74,6 @@ pub fn write_rows(
     write(out, format, rows.len(), |range| {
         let Rows { inputs, y, .. } = rows.select(&range.collect::<Vec<_>>());
         let (columns, outputs) = (&schema.columns, &schema.outputs);
-        [numbers("", columns, &inputs.x), numbers("", outputs, &y), numbers("prior_", outputs, &inputs.prior)]
-            .concat()
+Ok([numbers("", columns, &inputs.x), numbers("", outputs, &y), numbers("prior_", outputs, &inputs.prior)].concat())
     })
 }

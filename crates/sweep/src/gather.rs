@@ -44,7 +44,7 @@ pub fn gather(sweep: &Sweep, ledger: Ledger) -> Results {
 /// The journal has only the predictions. The rows are made again.
 fn samples_of(recipe: &Recipe, trial: &PlannedTrial, exhibit: &Exhibit) -> Vec<TestPrediction> {
     let schema = recipe.source.task.schema();
-    let test = recipe.source.test(trial.seed, recipe.test_size);
+    let Ok(test) = recipe.source.test(trial.seed, recipe.test_size) else { return Vec::new() };
     let mut predictions = exhibit.predicted.chunks(schema.outputs.len());
     let sample = |row| {
         let prior = test.inputs.prior.row(row).to_vec();

@@ -28,12 +28,12 @@ impl Simulation<'_> {
         let simulator =
             (kind.simulator)(&mut Settings::new(&given)).map_err(|refusal| Error::Input(refusal.0))?;
 
-        let task = (kind.task)();
+        let task = kind.task.clone();
         let schema = task.schema().clone();
         let count = self.rows.unwrap_or(if self.part == Part::Train { kind.sizes.0 } else { kind.sizes.1 });
         check_memory(8.0 * count as f64 * (schema.columns.len() + 2 * schema.outputs.len()) as f64)
             .map_err(|needed| Error::Input(format!("{count} rows need {needed}")))?;
-        Ok((schema, simulate(&*task, &*simulator, self.seed, self.part, count)))
+        Ok((schema, simulate(&*task, &*simulator, self.seed, self.part, count).map_err(|error| Error::Failed(error.0))?))
     }
 }
 

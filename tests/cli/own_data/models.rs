@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use physweep::compute::method::Method;
+use physweep::compute::method::{Method};
 use physweep::compute::rows::Matrix;
 use physweep::compute::task::TaskKind;
 use physweep::compute::{Column, Registry};

@@ -3,7 +3,7 @@
 
 use super::token::{self, Token};
 use super::{Binary, Graph, Node, Term, Unary, function};
-use crate::Refusal;
+use crate::ComputeError;
 
 /// In characters.
 pub const MAX_LENGTH: usize = 20_000;
@@ -18,20 +18,22 @@ pub struct Formula {
 }
 
 impl Formula {
-    pub fn parse(text: &str) -> Result<Self, Refusal> {
+    pub fn parse(text: &str) -> Result<Self, ComputeError> {
         if text.chars().count() > MAX_LENGTH {
-            return Err(Refusal(format!("a formula can have at most {MAX_LENGTH} characters")));
+            return Err(ComputeError(format!("a formula can have at most {MAX_LENGTH} characters")));
         }
         let (graph, names) = Default::default();
         let mut parser = Parser { rest: text, here: text, token: Token::End, depth: 0, graph, names };
         parser.advance();
         match parser.whole() {
             Ok(root) => Ok(Self { graph: parser.graph, root, names: parser.names }),
-            Err(Mistake { at: "", cause }) => Err(Refusal(format!("at the end of the formula: {cause}"))),
-            Err(Mistake { at, cause }) => {
+            Err(SyntaxError { at: "", cause }) => {
+                Err(ComputeError(format!("at the end of the formula: {cause}")))
+            }
+            Err(SyntaxError { at, cause }) => {
                 let position = text[..text.len() - at.len()].chars().count() + 1;
                 let excerpt: String = at.chars().take(16).collect();
-                Err(Refusal(format!("at character {position} of the formula, {excerpt:?}: {cause}")))
+                Err(ComputeError(format!("at character {position} of the formula, {excerpt:?}: {cause}")))
             }
         }
     }
@@ -54,13 +56,13 @@ impl Formula {
     }
 }
 
-struct Mistake<'a> {
+struct SyntaxError<'a> {
     /// The text from the mistake on.
     at: &'a str,
     cause: String,
 }
 
-type Parsed<'a> = Result<Term, Mistake<'a>>;
+type Parsed<'a> = Result<Term, SyntaxError<'a>>;
 
 struct Parser<'a> {
     token: Token<'a>,
@@ -138,14 +140,14 @@ impl<'a> Parser<'a> {
         let at = self.here;
         match self.advance() {
             Token::Number(number) if number.is_finite() => Ok(self.graph.constant(number)),
-            Token::Number(_) => Err(Mistake { at, cause: "this number is too large".into() }),
+            Token::Number(_) => Err(SyntaxError { at, cause: "this number is too large".into() }),
             Token::Word(name) if self.take("(") => {
                 let mut arguments = vec![self.nested(Self::disjunction)?];
                 while self.take(",") {
                     arguments.push(self.nested(Self::disjunction)?);
                 }
                 self.close(Token::Symbol(")"), "`,` or `)` is missing")?;
-                function::call(&mut self.graph, name, &arguments).map_err(|cause| Mistake { at, cause })
+                function::call(&mut self.graph, name, &arguments).map_err(|cause| SyntaxError { at, cause })
             }
             Token::Word(name) => Ok(self.name(name)),
             Token::Quoted(name) => Ok(self.name(name.trim())),
@@ -153,9 +155,9 @@ impl<'a> Parser<'a> {
                 let term = self.nested(Self::disjunction)?;
                 self.close(Token::Symbol(")"), "`)` is missing").map(|()| term)
             }
-            Token::Symbol("`") => Err(Mistake { at, cause: "this backtick is never closed".into() }),
-            Token::Symbol("\"" | "'" | "[") => Err(Mistake { at, cause: QUOTING.into() }),
-            _ => Err(Mistake { at, cause: "a number, a name or `(` is missing".into() }),
+            Token::Symbol("`") => Err(SyntaxError { at, cause: "this backtick is never closed".into() }),
+            Token::Symbol("\"" | "'" | "[") => Err(SyntaxError { at, cause: QUOTING.into() }),
+            _ => Err(SyntaxError { at, cause: "a number, a name or `(` is missing".into() }),
         }
     }
 
@@ -171,7 +173,10 @@ impl<'a> Parser<'a> {
 
     fn nested(&mut self, inner: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
         if self.depth == MAX_DEPTH {
-            return Err(Mistake { at: self.here, cause: format!("it is nested more than {MAX_DEPTH} deep") });
+            return Err(SyntaxError {
+                at: self.here,
+                cause: format!("it is nested more than {MAX_DEPTH} deep"),
+            });
         }
         self.depth += 1;
         let term = inner(self);
@@ -187,7 +192,7 @@ impl<'a> Parser<'a> {
         self.graph.variable(index)
     }
 
-    fn close(&mut self, expected: Token, otherwise: &str) -> Result<(), Mistake<'a>> {
+    fn close(&mut self, expected: Token, otherwise: &str) -> Result<(), SyntaxError<'a>> {
         let at = self.here;
         let cause = match self.advance() {
             token if token == expected => return Ok(()),
@@ -199,7 +204,7 @@ impl<'a> Parser<'a> {
             Token::Symbol("²" | "³") => "powers are written with `^`".into(),
             _ => otherwise.into(),
         };
-        Err(Mistake { at, cause })
+        Err(SyntaxError { at, cause })
     }
 
     fn take(&mut self, symbol: &str) -> bool {

@@ -140,7 +140,7 @@ proptest! {
     fn any_text_is_refused_or_can_be_evaluated(text in r"([xy1.e`(),^*/%<=!−-]|if|max|not |\PC){0,12}") {
         match Formula::parse(&text) {
             Ok(_) => prop_assert_eq!(evaluate(&text, [3.0, -2.0]).len(), 3),
-            Err(refusal) => prop_assert!(refusal.0.starts_with("at ")),
+            Err(error) => prop_assert!(error.0.starts_with("at ")),
         }
     }
 

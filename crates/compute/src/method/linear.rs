@@ -2,23 +2,26 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode, fingerprint};
-use crate::Refusal;
+use super::Method;
+use crate::ComputeError;
+use crate::data::Affine;
+use crate::data::rows::{Inputs, Matrix};
+use crate::data::split::folds;
+use crate::encoding::{encode, fingerprint};
+use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, decode};
 use crate::linalg::{Cholesky, Panel, add_scaled, dot};
-use crate::preprocess::{Affine, with_prior};
-use crate::rows::{Inputs, Matrix};
-use crate::split::folds;
 use crate::task::Task;
+use crate::task::with_prior;
 
-pub static METHOD: Method = Method {
-    name: "linear",
-    version: 1,
-    help: "Ridge regression of the prior's errors on the inputs and the prior",
-    settings: &[],
-    search: None,
-    learner: |_, _| Ok(Box::new(Regression)),
-    load: decode::<Linear>,
-};
+pub fn method() -> Method {
+    Method::new(
+        "linear",
+        1,
+        "Ridge regression of the prior's errors on the inputs and the prior",
+        |_, _| Ok(Box::new(Regression)),
+        decode::<Linear>,
+    )
+}
 
 const FOLDS: usize = 8;
 /// The strongest comes first, and so wins where cross-validation cannot tell.
@@ -28,14 +31,14 @@ const CHUNK: usize = 256;
 struct Regression;
 
 impl Learner for Regression {
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         let (rows, width) = (rows as f64, (task.schema().inputs + 2 * task.schema().outputs.len()) as f64);
         let solves = (2 * FOLDS * PENALTIES.len()) as f64 * width * width * (5.0 + 0.015 * width);
         let bytes = 8.0 * width * (2.0 * rows + (FOLDS + 3) as f64 * width);
         Ok(Cost { nanoseconds: rows * width * (30.0 + 0.5 * width) + solves, bytes })
     }
 
-    fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, Refusal> {
+    fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, ComputeError> {
         let (columns, errors) = (with_prior(job.task, &job.train.inputs), job.train.errors());
         let folds = folds(job.train, FOLDS, job.seed);
         let maps =
@@ -47,7 +50,7 @@ impl Learner for Regression {
         });
         let best = fits.min_by(|a, b| a.0.total_cmp(&b.0));
         let (_, name, model) =
-            best.ok_or_else(|| Refusal::new("the training rows are too large to square"))?;
+            best.ok_or_else(|| ComputeError::new("the training rows are too large to square"))?;
         Ok(Fit { choice: Some(name.into()), ..Fit::of(model) })
     }
 }
@@ -139,12 +142,12 @@ struct Linear {
 }
 
 impl Model for Linear {
-    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
+    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Result<Matrix, ComputeError> {
         let mapped = self.map.apply(&with_prior(task, inputs));
-        Matrix::from_fn(mapped.height(), inputs.prior.width(), |row, output| {
+        Ok(Matrix::from_fn(mapped.height(), inputs.prior.width(), |row, output| {
             let coefficients = self.coefficients.row(output);
             inputs.prior.row(row)[output] + coefficients[0] + dot(&coefficients[1..], mapped.row(row))
-        })
+        }))
     }
 
     fn parameter_count(&self) -> u64 {

@@ -2,33 +2,33 @@
 
 mod blend;
 pub mod calibrated;
-mod interface;
+mod entry;
 mod linear;
-pub(crate) mod neural;
+mod neural;
 mod prior;
-mod saved;
 
-pub use interface::{
-    Configure, Cost, Fit, Job, Learner, Method, Model, Observer, Progress, Search, Unobserved,
-};
-pub use saved::{Saved, decode, encode, fingerprint};
+pub use entry::Method;
 
-pub(crate) const BUILT_IN: &[&Method] = &[
-    &prior::METHOD,
-    &calibrated::METHOD,
-    &neural::manual::NAIVE,
-    &neural::manual::FUSION,
-    &neural::manual::RESIDUAL,
-    &neural::manual::REGULARIZED,
-    &neural::manual::EMBEDDED,
-    &neural::physics_nas::METHOD,
-    &neural::adaptive_nas::METHOD,
-    &neural::random::RANDOM_NAS,
-    &neural::random::RANDOM_SEARCH,
-    &neural::manual::GRAPH,
-    &neural::classifier::PHYSICS_FEATURE,
-    &neural::classifier::RAW_MLP,
-    &linear::METHOD,
-    &blend::GP,
-    &blend::AUTO,
-];
+use self::neural::{adaptive_nas, classifier, manual, physics_nas, random};
+
+pub(crate) fn built_in() -> Vec<Method> {
+    vec![
+        prior::method(),
+        calibrated::method(),
+        manual::naive(),
+        manual::fusion(),
+        manual::residual(),
+        manual::regularized(),
+        manual::embedded(),
+        physics_nas::method(),
+        adaptive_nas::method(),
+        random::random_nas(),
+        random::random_search(),
+        manual::graph(),
+        classifier::physics_feature(),
+        classifier::raw_mlp(),
+        linear::method(),
+        blend::gp(),
+        blend::auto(),
+    ]
+}

@@ -2,37 +2,39 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode, fingerprint};
-use crate::Refusal;
-use crate::rows::{Inputs, Matrix};
+use super::Method;
+use crate::ComputeError;
+use crate::data::rows::{Inputs, Matrix};
+use crate::encoding::{encode, fingerprint};
+use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, decode};
 use crate::task::Task;
 
-pub static METHOD: Method = Method {
-    name: "prior",
-    version: 1,
-    help: "The prior alone; nothing is trained",
-    settings: &[],
-    search: None,
-    learner: |_, _| Ok(Box::new(Prior)),
-    load: decode::<Prior>,
-};
+pub fn method() -> Method {
+    Method::new(
+        "prior",
+        1,
+        "The prior alone; nothing is trained",
+        |_, _| Ok(Box::new(Prior)),
+        decode::<Prior>,
+    )
+}
 
 #[derive(Serialize, Deserialize)]
 struct Prior;
 
 impl Learner for Prior {
-    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, ComputeError> {
         Ok(Cost::default())
     }
 
-    fn fit(&self, _: Job, _: &mut dyn Observer) -> Result<Fit, Refusal> {
+    fn fit(&self, _: Job, _: &mut dyn Observer) -> Result<Fit, ComputeError> {
         Ok(Fit::of(Prior))
     }
 }
 
 impl Model for Prior {
-    fn predict(&self, _: &dyn Task, inputs: &Inputs) -> Matrix {
-        inputs.prior.clone()
+    fn predict(&self, _: &dyn Task, inputs: &Inputs) -> Result<Matrix, ComputeError> {
+        Ok(inputs.prior.clone())
     }
 
     fn parameter_count(&self) -> u64 {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use physweep_records::{Candidate, Edge};
 
-use crate::Refusal;
+use crate::ComputeError;
 
 /// The most hidden nodes that an architecture may have.
 pub const MAX_HIDDEN_NODES: u8 = 31;
@@ -85,6 +85,31 @@ impl Architecture {
         Self(links)
     }
 
+    /// Two hidden layers on the inputs. Of the last operations, a skip takes the prior.
+    pub fn two_layers(last: &[Op]) -> Self {
+        let (first, second) = (State::Hidden(1), State::Hidden(2));
+        let last = last
+            .iter()
+            .map(|&op| Link::new(State::Output, op, if op == Op::Skip { State::Prior } else { second }));
+        Self::new(
+            [Link::new(first, Op::FcRelu, State::X), Link::new(second, Op::FcRelu, first)]
+                .into_iter()
+                .chain(last),
+        )
+    }
+
+    /// One hidden layer on the inputs and one on the prior, side by side into a third.
+    pub fn two_streams() -> Self {
+        let [of_x, of_prior, joined] = [1, 2, 3].map(State::Hidden);
+        Self::new([
+            Link::new(of_x, Op::FcRelu, State::X),
+            Link::new(of_prior, Op::FcRelu, State::Prior),
+            Link::new(joined, Op::FcRelu, of_x),
+            Link { slot: 1, ..Link::new(joined, Op::FcRelu, of_prior) },
+            Link::new(State::Output, Op::Fc, joined),
+        ])
+    }
+
     pub fn links(&self) -> &[Link] {
         &self.0
     }
@@ -153,16 +178,18 @@ impl fmt::Display for Architecture {
 }
 
 impl FromStr for Architecture {
-    type Err = Refusal;
+    type Err = ComputeError;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self, ComputeError> {
         let mut links: Vec<Link> = Vec::new();
         for line in text.split([';', '\n']).map(str::trim).filter(|line| !line.is_empty()) {
             let node = parse_node(line, &links);
-            links.extend(node.map_err(|cause| Refusal(format!("in the architecture's `{line}`, {cause}")))?);
+            links.extend(
+                node.map_err(|cause| ComputeError(format!("in the architecture's `{line}`, {cause}")))?,
+            );
         }
         if links.last().is_none_or(|link| link.node != State::Output) {
-            return Err(Refusal::new(
+            return Err(ComputeError::new(
                 "an architecture ends with its output, as in \"h1 = fc_relu(x); y = skip(prior) + fc(h1)\"",
             ));
         }
@@ -221,8 +248,8 @@ mod tests {
             ("y = fc x", "not of the form"),
             ("out = fc(x)", "must be `y`"),
         ] {
-            let refusal = text.parse::<Architecture>().unwrap_err();
-            assert!(refusal.0.contains(cause), "{refusal}");
+            let error = text.parse::<Architecture>().unwrap_err();
+            assert!(error.0.contains(cause), "{error}");
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use super::Network;
 use super::double::{self, ExactRows};
+use crate::data::rows::{Inputs, Matrix};
 use crate::formula::Program;
 use crate::kernel::Block;
 use crate::kernel::transpose::Samples;
-use crate::rows::{Inputs, Matrix};
 use crate::task::{Physics, Task};
 
 pub struct Batch {

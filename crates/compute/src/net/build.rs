@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::architecture::{Architecture, Link, Op, State};
 use super::{Edge, Graph, Input, Network, Operation, Source};
 use crate::kernel::{Activation, Weights};
-use crate::method::Job;
+use crate::learner::Job;
 use crate::seed::Stream;
 use crate::task::Task;
 

@@ -4,10 +4,10 @@
 //! programs therefore take and give numbers in the network's own units, which are all near 1.
 
 use super::Units;
+use crate::data::rows::{Inputs, Matrix};
 use crate::formula::Binary::{Add, Divide, Max, Multiply, Subtract};
 use crate::formula::{Graph, Program, Term, Unary};
 use crate::kernel::Block;
-use crate::rows::{Inputs, Matrix};
 use crate::task::{PhysicsFormulas, Task};
 
 pub const FORWARD: usize = 0;

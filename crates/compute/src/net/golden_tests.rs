@@ -13,7 +13,6 @@ use super::session::Session;
 use super::{Network, Objective};
 use crate::kernel::adam::Rule;
 use crate::kernel::{Activation, Weights};
-use crate::method::neural::manual::{stream_then, two_streams};
 use crate::net::schedule::cosine;
 use crate::task::Task;
 use crate::testing::{job, released, shared, task};
@@ -77,10 +76,10 @@ fn twelve_networks_match_pytorch() {
         let (name, method) = (case["task"].as_str().unwrap(), case["method"].as_str().unwrap());
         let what = format!("{name} {method}");
         let (architecture, layers) = match method {
-            "naive" | "regularized" => (stream_then(&[Op::Fc]), vec![0, 1, 2]),
-            "residual" => (stream_then(&[Op::Fc, Op::Skip]), vec![0, 1, 0, 2]),
-            "embedded" => (stream_then(&[Op::Physics]), vec![0, 1, 2]),
-            "fusion" => (two_streams(), vec![0, 2, 1, 3, 4]),
+            "naive" | "regularized" => (Architecture::two_layers(&[Op::Fc]), vec![0, 1, 2]),
+            "residual" => (Architecture::two_layers(&[Op::Fc, Op::Skip]), vec![0, 1, 0, 2]),
+            "embedded" => (Architecture::two_layers(&[Op::Physics]), vec![0, 1, 2]),
+            "fusion" => (Architecture::two_streams(), vec![0, 2, 1, 3, 4]),
             _ => (GENOTYPE.parse().unwrap(), (0..10).collect()),
         };
         let (task, rows) = (task(name), released(name, "train").rows);

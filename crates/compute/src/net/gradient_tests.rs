@@ -7,10 +7,9 @@ use super::optimiser::Clock;
 use super::pass::Wanted;
 use super::session::Session;
 use super::{Network, Objective, Operand, Operation, Units};
+use crate::data::rows::{Matrix, Rows};
 use crate::kernel::Activation;
 use crate::kernel::adam::Rule;
-use crate::method::neural::manual::two_streams;
-use crate::rows::{Matrix, Rows};
 use crate::seed::Stream;
 use crate::task::Task;
 use crate::testing::{job, simulated, task};
@@ -119,7 +118,8 @@ fn every_operation() {
 
 #[test]
 fn concatenation() {
-    Case::new(&*task("collision"), &small_rows("collision"), &two_streams(), Activation::Silu).check();
+    Case::new(&*task("collision"), &small_rows("collision"), &Architecture::two_streams(), Activation::Silu)
+        .check();
 }
 
 #[test]
@@ -194,4 +194,26 @@ fn steps_that_are_sat_out_add_up_to_plain_adam() {
         expected = expected * (1.0 - 0.01 * 0.1) - 0.01 * mean / (1.0 - 0.9f64.powi(step)) / (root + 1e-8);
         assert!(!sampled || (bias(&session) - expected).abs() < 2e-5, "step {step}");
     }
+}
+
+#[test]
+fn the_gradient_alone_is_that_of_the_fused_step() {
+    for_both_tasks(|case| {
+        let (mut stepped, (found_loss, gradient)) =
+            (case.session(), case.network.loss_and_gradient(case.task, case.rows));
+        assert_eq!(found_loss, loss(&mut stepped));
+        stepped.step(&Clock::new(Rule::Sgd).tick(1.0, 0.0));
+        let moves = case.network.graph.layers().zip(stepped.network.graph.layers());
+        for ((before, after), gradient) in moves.zip(&gradient) {
+            for ((before, after), slope) in
+                before.values.iter().zip(&after.values[..]).zip(&gradient.values[..])
+            {
+                assert!(
+                    (before - after - slope).abs() < 1e-5 * (1.0 + slope.abs()),
+                    "{before} {after} {slope}"
+                );
+            }
+        }
+        assert_eq!(gradient.len(), case.network.graph.layers().count());
+    });
 }

@@ -8,6 +8,7 @@ mod double;
 mod edge_work;
 #[cfg(test)]
 mod golden_tests;
+mod gradient;
 #[cfg(test)]
 mod gradient_tests;
 mod graph;

@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::Graph;
 use super::batch::Batch;
 use super::pass::Pass;
-use crate::method::{Model, encode, fingerprint};
-use crate::preprocess::{Affine, visible, with_prior};
-use crate::rows::{Inputs, Matrix};
+use crate::ComputeError;
+use crate::data::Affine;
+use crate::data::rows::{Inputs, Matrix};
+use crate::encoding::{encode, fingerprint};
+use crate::learner::Model;
 use crate::task::Task;
+use crate::task::{visible, with_prior};
 
 /// Rows are encoded this many at a time, so that a long table needs no second copy.
 const ROWS_ENCODED: usize = 4096;
@@ -55,7 +58,7 @@ pub struct Units {
     /// Those of the physics operation; empty where no edge has it.
     pub operands: Vec<Operand>,
     /// Whether the physics operation runs in double precision.
-    #[serde(default, deserialize_with = "crate::format_1::absent")]
+    #[serde(default, deserialize_with = "crate::encoding::since_format_2")]
     pub double: bool,
 }
 
@@ -110,7 +113,7 @@ impl Units {
 }
 
 impl Model for Network {
-    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
+    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Result<Matrix, ComputeError> {
         let mut predicted = Matrix::zeros(inputs.x.height(), inputs.prior.width());
         let mut pass = Pass::new(self, task, ROWS_A_PASS, false);
         let places: Vec<u32> = (0..ROWS_ENCODED.min(predicted.height()) as u32).collect();
@@ -134,15 +137,11 @@ impl Model for Network {
                 }
             }
         }
-        predicted
+        Ok(predicted)
     }
 
     fn parameter_count(&self) -> u64 {
         self.graph.layers().map(|weights| weights.count() as u64).sum()
-    }
-
-    fn network(&self) -> Option<&Network> {
-        Some(self)
     }
 
     fn save(&self) -> Vec<u8> {

@@ -3,9 +3,9 @@
 use super::Units;
 use super::batch::operands_of_prior;
 use super::double::{self, BACKWARD, ExactRows, FORWARD};
+use crate::data::rows::{Inputs, Matrix, Rows};
 use crate::kernel::Block;
 use crate::kernel::transpose::Samples;
-use crate::rows::{Inputs, Matrix, Rows};
 use crate::task::{Physics, Task};
 
 const MOST_ROWS: usize = 64;

@@ -6,11 +6,11 @@ use super::batch::operands_of_prior;
 use super::build::Build;
 use super::probe::probe_physics;
 use super::{Input, Network, Operand, Source, Units};
+use crate::data::Affine;
+use crate::data::rows::Rows;
 use crate::kernel::Weights;
+use crate::learner::Job;
 use crate::linalg::{mean, mean_square};
-use crate::method::Job;
-use crate::preprocess::Affine;
-use crate::rows::Rows;
 use crate::seed::Stream;
 
 /// The prior's mean error is taken out as an offset once it is this many standard deviations.

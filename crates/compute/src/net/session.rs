@@ -5,8 +5,8 @@ use super::loss::Loss;
 use super::optimiser::{Optimiser, clip};
 use super::pass::{Pass, Wanted};
 use super::{Network, Objective};
+use crate::data::rows::Rows;
 use crate::kernel::adam::Pace;
-use crate::rows::Rows;
 use crate::task::Task;
 
 pub struct Session<'a> {

@@ -6,7 +6,7 @@ use super::schedule::{Rate, Schedule, ticks};
 use super::session::Session;
 use super::{Network, Objective};
 use crate::kernel::adam::Rule;
-use crate::method::{Job, Observer, Progress};
+use crate::learner::{Job, Observer, Progress};
 use crate::seed::Stream;
 
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +59,9 @@ impl Training {
                 step += 1;
 
                 let train_loss = total / done as f64;
-                let last = step == budget * unit || (done == batches && !rate.end_epoch(train_loss));
+                let last = step == budget * unit
+                    || job.cancel.is_cancelled()
+                    || (done == batches && !rate.end_epoch(train_loss));
                 if ticks.next_if(|&tick| tick == step || last).is_some() {
                     observer.observe(Progress { epoch, step, train_loss }, &session.network);
                 }

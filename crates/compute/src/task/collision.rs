@@ -1,15 +1,14 @@
 //! Collision: the velocities of two sliding bodies just after impact. The prior knows no friction.
 
 use std::ops::{Add, Div, Mul, Sub};
-use std::sync::Arc;
 
 use physweep_records::{Column, Layout, Schema};
 
 use super::{FRAME, GRAVITY, NOISE, Penalty, Physics, PhysicsFormulas, Simulator, Task, TaskKind, metric};
-use crate::Refusal;
+use crate::ComputeError;
+use crate::data::rows::Matrix;
 use crate::formula::Program;
 use crate::kernel::Block;
-use crate::rows::Matrix;
 use crate::seed::Stream;
 use crate::setting::{Kind, Setting};
 
@@ -28,25 +27,26 @@ static DISTANCE: Setting = Setting::new(
     "Whether the starting gap allows for friction; the released data's does not",
 );
 
-pub static TASK: TaskKind = TaskKind {
-    name: "collision",
-    version: 1,
-    help: "Predict the velocities of two sliding bodies just after they collide",
-    settings: &[&FRICTION, &FRICTION_SPREAD, &DISTANCE, &NOISE],
-    sizes: (32, 512),
-    task: || Arc::new(Collision::new()),
-    simulator: |settings| {
-        let friction = settings.real(&FRICTION, 0.3);
-        let spread = settings.real(&FRICTION_SPREAD, friction.min(0.02));
-        if spread > friction {
-            return Err(Refusal(format!(
-                "`friction_spread` ({spread}) is above `friction` ({friction}), so friction could be negative"
-            )));
-        }
-        let exact_distance = settings.text(&DISTANCE, "exact") == "exact";
-        Ok(Box::new(Floor { friction, spread, exact_distance, noise: settings.real(&NOISE, 0.0) }))
-    },
-};
+pub fn kind() -> TaskKind {
+    let kind = TaskKind::new(
+        "collision",
+        1,
+        "Predict the velocities of two sliding bodies just after they collide",
+        Collision::new(),
+        |settings| {
+            let friction = settings.real(&FRICTION, 0.3);
+            let spread = settings.real(&FRICTION_SPREAD, friction.min(0.02));
+            if spread > friction {
+                return Err(ComputeError(format!(
+                    "`friction_spread` ({spread}) is above `friction` ({friction}), so friction could be negative"
+                )));
+            }
+            let exact_distance = settings.text(&DISTANCE, "exact") == "exact";
+            Ok(Box::new(Floor { friction, spread, exact_distance, noise: settings.real(&NOISE, 0.0) }))
+        },
+    );
+    kind.with_settings(&[&FRICTION, &FRICTION_SPREAD, &DISTANCE, &NOISE])
+}
 
 struct Floor {
     friction: f64,
@@ -56,7 +56,7 @@ struct Floor {
 }
 
 impl Simulator for Floor {
-    fn draw(&self, stream: &mut Stream, x: &mut [f64], y: &mut [f64]) {
+    fn draw(&self, stream: &mut Stream, x: &mut [f64], y: &mut [f64]) -> Result<(), ComputeError> {
         let [ua, ub] = [(); 2].map(|()| stream.uniform(3.0, 10.0).copysign(stream.uniform(-1.0, 1.0)));
         let [ma, mb] = [(); 2].map(|()| stream.uniform(1.0, 5.0));
         let friction = stream.uniform(self.friction - self.spread, self.friction + self.spread);
@@ -65,6 +65,7 @@ impl Simulator for Floor {
             *velocity = stream.normal(*velocity, self.noise);
         }
         y.copy_from_slice(&elastic([ua, ub, ma, mb]));
+        Ok(())
     }
 }
 
@@ -106,8 +107,9 @@ impl Task for Collision {
         &self.0
     }
 
-    fn prior(&self, x: &[f64], prior: &mut [f64]) {
+    fn prior(&self, x: &[f64], prior: &mut [f64]) -> Result<(), ComputeError> {
         prior.copy_from_slice(&elastic(BODIES.map(|column| x[column])));
+        Ok(())
     }
 
     fn error(&self, predicted: &Matrix, truth: &Matrix) -> f64 {

@@ -1,6 +1,6 @@
 //! Error measures. Each is not finite if a prediction is not.
 
-use crate::rows::Matrix;
+use crate::data::rows::Matrix;
 
 pub fn mean_squared_error(predicted: &Matrix, truth: &Matrix) -> f64 {
     let squares = predicted.values().iter().zip(truth.values()).map(|(p, t)| (p - t) * (p - t));
@@ -53,12 +53,4 @@ pub fn spreads(truth: &Matrix) -> Vec<f64> {
         (values.map(|value| (value - mean) * (value - mean)).sum::<f64>() / count).sqrt()
     };
     (0..truth.width()).map(spread).collect()
-}
-
-/// The share of the targets that lie within their margin of the prediction.
-pub fn coverage(predicted: &Matrix, margins: &Matrix, truth: &Matrix) -> f64 {
-    let misses =
-        predicted.values().iter().zip(truth.values()).map(|(predicted, truth)| (predicted - truth).abs());
-    let inside = misses.zip(margins.values()).filter(|(miss, margin)| miss <= margin);
-    inside.count() as f64 / truth.values().len() as f64
 }

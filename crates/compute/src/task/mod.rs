@@ -1,6 +1,8 @@
 //! Tasks: a problem's columns, its prior, its physics, and how errors are measured.
 
 mod collision;
+mod columns;
+mod kind;
 pub mod metric;
 mod physics;
 mod projectile;
@@ -9,18 +11,16 @@ pub mod table;
 mod tests;
 mod tossing;
 
-use std::sync::Arc;
-
 use physweep_records::{Column, Schema};
 
+pub use columns::{visible, with_prior, with_priors};
+pub use kind::TaskKind;
 pub use physics::{Calibration, Parameter, Penalty, Physics, PhysicsFormulas};
 
-use crate::Refusal;
-use crate::rows::{Inputs, Matrix, Rows};
+use crate::Result;
+use crate::data::rows::{Inputs, Matrix, Rows};
 use crate::seed::Stream;
-use crate::setting::{Kind, Setting, Settings};
-
-pub(crate) const BUILT_IN: &[&TaskKind] = &[&tossing::TASK, &collision::TASK, &projectile::TASK];
+use crate::setting::{Kind, Setting};
 
 const GRAVITY: f64 = 9.8;
 const FRAME: f64 = 1.0 / 30.0;
@@ -29,19 +29,8 @@ static NOISE: Setting =
     Setting::new("noise", Kind::Real(0.0, 100.0), "Standard deviation of the sensor noise on the inputs");
 static DRAG: Setting = Setting::new("drag", Kind::Real(0.0, 1.0), "Quadratic air drag, per metre");
 
-/// An entry of the registry: a task that comes with a simulator.
-#[derive(Debug)]
-pub struct TaskKind {
-    pub name: &'static str,
-    /// Raise it whenever the rows, the prior or the physics change a bit.
-    pub version: u32,
-    pub help: &'static str,
-    pub settings: &'static [&'static Setting],
-    /// The default `train_size` and `test_size`.
-    pub sizes: (usize, usize),
-    pub task: fn() -> Arc<dyn Task>,
-    /// Not called where the rows come from files, so its settings then count as unused.
-    pub simulator: fn(&mut Settings) -> Result<Box<dyn Simulator>, Refusal>,
+pub(crate) fn built_in() -> Vec<TaskKind> {
+    vec![tossing::kind(), collision::kind(), projectile::kind()]
 }
 
 /// What is known of a problem, wherever its rows come from.
@@ -49,7 +38,7 @@ pub trait Task: Send + Sync {
     fn schema(&self) -> &Schema;
 
     /// Writes the physical model's prediction for one row.
-    fn prior(&self, x: &[f64], prior: &mut [f64]);
+    fn prior(&self, x: &[f64], prior: &mut [f64]) -> Result<()>;
 
     /// The schema's metric.
     fn error(&self, predicted: &Matrix, truth: &Matrix) -> f64;
@@ -82,12 +71,12 @@ pub trait Task: Send + Sync {
     }
 
     /// Adds the prior to rows of `x`.
-    fn inputs(&self, x: Matrix) -> Inputs {
+    fn inputs(&self, x: Matrix) -> Result<Inputs> {
         let mut prior = Matrix::zeros(x.height(), self.schema().outputs.len());
         for row in 0..x.height() {
-            self.prior(x.row(row), prior.row_mut(row));
+            self.prior(x.row(row), prior.row_mut(row))?;
         }
-        Inputs { x, prior }
+        Ok(Inputs { x, prior })
     }
 }
 
@@ -101,7 +90,7 @@ pub struct PaperSearch {
 /// The true process behind a task, at one level of mismatch.
 pub trait Simulator: Send + Sync {
     /// Writes one row. It takes the same draws whatever the settings, so that levels share them.
-    fn draw(&self, stream: &mut Stream, x: &mut [f64], y: &mut [f64]);
+    fn draw(&self, stream: &mut Stream, x: &mut [f64], y: &mut [f64]) -> Result<()>;
 
     /// A plane of noiseless rows on which to show a classifier's decisions.
     fn plane(&self) -> Option<Plane> {
@@ -125,13 +114,19 @@ pub enum Part {
 }
 
 /// The first `count` rows of a seed's training or test set.
-pub fn simulate(task: &dyn Task, simulator: &dyn Simulator, seed: u64, part: Part, count: usize) -> Rows {
+pub fn simulate(
+    task: &dyn Task,
+    simulator: &dyn Simulator,
+    seed: u64,
+    part: Part,
+    count: usize,
+) -> Result<Rows> {
     let mut stream = Stream::new(seed, "rows", part as u64);
     let schema = task.schema();
     let mut x = Matrix::zeros(count, schema.columns.len());
     let mut y = Matrix::zeros(count, schema.outputs.len());
     for row in 0..count {
-        simulator.draw(&mut stream, x.row_mut(row), y.row_mut(row));
+        simulator.draw(&mut stream, x.row_mut(row), y.row_mut(row))?;
     }
-    Rows::new(task.inputs(x), y)
+    Ok(Rows::new(task.inputs(x)?, y))
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use crate::data::rows::Matrix;
 use crate::formula::Program;
 use crate::kernel::Block;
-use crate::rows::Matrix;
 
 /// A differentiable map from a few operands, which a network estimates, to the outputs.
 ///

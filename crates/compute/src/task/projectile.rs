@@ -1,11 +1,10 @@
 //! Projectile: whether a shot falls short, medium or long. The prior is the range in a vacuum.
 
-use std::sync::Arc;
-
 use physweep_records::{Column, Layout, Schema};
 
 use super::{DRAG, GRAVITY, NOISE, Plane, Simulator, Task, TaskKind, metric};
-use crate::rows::Matrix;
+use crate::ComputeError;
+use crate::data::rows::Matrix;
 use crate::seed::Stream;
 use crate::setting::{Kind, Setting};
 
@@ -20,21 +19,22 @@ const PLANE_STEPS: usize = 48;
 static NOISY_PRIOR: Setting =
     Setting::new("noisy_prior", Kind::Flag, "Compute the vacuum range from the noisy inputs too");
 
-pub static TASK: TaskKind = TaskKind {
-    name: "projectile",
-    version: 1,
-    help: "Classify a shot as short, medium or long",
-    settings: &[&DRAG, &NOISE, &NOISY_PRIOR],
-    sizes: (420, 180),
-    task: || Arc::new(Projectile::new()),
-    simulator: |settings| {
-        Ok(Box::new(Cannon {
-            drag: settings.real(&DRAG, 0.0),
-            noise: settings.real(&NOISE, 0.02),
-            noisy_prior: settings.flag(&NOISY_PRIOR, false),
-        }))
-    },
-};
+pub fn kind() -> TaskKind {
+    let kind = TaskKind::new(
+        "projectile",
+        1,
+        "Classify a shot as short, medium or long",
+        Projectile::new(),
+        |settings| {
+            Ok(Box::new(Cannon {
+                drag: settings.real(&DRAG, 0.0),
+                noise: settings.real(&NOISE, 0.02),
+                noisy_prior: settings.flag(&NOISY_PRIOR, false),
+            }))
+        },
+    );
+    kind.with_settings(&[&DRAG, &NOISE, &NOISY_PRIOR]).with_sizes(420, 180)
+}
 
 struct Cannon {
     drag: f64,
@@ -56,11 +56,12 @@ impl Cannon {
 }
 
 impl Simulator for Cannon {
-    fn draw(&self, stream: &mut Stream, x: &mut [f64], y: &mut [f64]) {
+    fn draw(&self, stream: &mut Stream, x: &mut [f64], y: &mut [f64]) -> Result<(), ComputeError> {
         let (speed, degrees) = (stream.uniform(SPEEDS.0, SPEEDS.1), stream.uniform(DEGREES.0, DEGREES.1));
         let (row, class) = self.shoot(speed, degrees, [(); 2].map(|()| stream.normal(0.0, self.noise)));
         x.copy_from_slice(&row);
         mark(class, y);
+        Ok(())
     }
 
     fn plane(&self) -> Option<Plane> {
@@ -132,8 +133,9 @@ impl Task for Projectile {
         &self.0
     }
 
-    fn prior(&self, x: &[f64], prior: &mut [f64]) {
+    fn prior(&self, x: &[f64], prior: &mut [f64]) -> Result<(), ComputeError> {
         mark(class(x[RANGE_COLUMN] * RANGE_UNIT), prior);
+        Ok(())
     }
 
     fn error(&self, predicted: &Matrix, truth: &Matrix) -> f64 {

@@ -2,14 +2,14 @@
 
 use super::{GRAVITY, Part, collision, projectile, simulate, tossing};
 use crate::Registry;
-use crate::rows::Rows;
+use crate::data::rows::Rows;
 use crate::setting::{Settings, Values};
 use crate::testing::{Released, released, task, values};
 
 fn rows(name: &str, settings: &Values, part: Part, count: usize) -> Rows {
     let simulator =
         (Registry::default().task(name).unwrap().simulator)(&mut Settings::new(settings)).unwrap();
-    simulate(&*task(name), &*simulator, 1000, part, count)
+    simulate(&*task(name), &*simulator, 1000, part, count).unwrap()
 }
 
 #[track_caller]

@@ -1,16 +1,15 @@
 //! Tossing: from three positions of a thrown object, the next fifteen. The prior knows no air.
 
-use std::sync::Arc;
-
 use physweep_records::{Column, Layout, Schema};
 
 use super::{
     DRAG, FRAME, GRAVITY, NOISE, PaperSearch, Penalty, Physics, PhysicsFormulas, Simulator, Task, TaskKind,
     metric,
 };
+use crate::ComputeError;
+use crate::data::rows::Matrix;
 use crate::formula::Program;
 use crate::kernel::Block;
-use crate::rows::Matrix;
 use crate::seed::Stream;
 use crate::setting::{Kind, Setting};
 
@@ -22,21 +21,22 @@ const FALL: [f64; 2] = [0.0, -GRAVITY];
 static WIND: Setting =
     Setting::new("wind", Kind::Real(0.0, 100.0), "Largest acceleration by the wind on each axis, in m/s²");
 
-pub static TASK: TaskKind = TaskKind {
-    name: "tossing",
-    version: 1,
-    help: "From three positions of a thrown object, predict the next fifteen",
-    settings: &[&WIND, &DRAG, &NOISE],
-    sizes: (32, 512),
-    task: || Arc::new(Tossing::new()),
-    simulator: |settings| {
-        Ok(Box::new(Air {
-            wind: settings.real(&WIND, 1.0),
-            drag: settings.real(&DRAG, 0.2),
-            noise: settings.real(&NOISE, 0.0),
-        }))
-    },
-};
+pub fn kind() -> TaskKind {
+    let kind = TaskKind::new(
+        "tossing",
+        1,
+        "From three positions of a thrown object, predict the next fifteen",
+        Tossing::new(),
+        |settings| {
+            Ok(Box::new(Air {
+                wind: settings.real(&WIND, 1.0),
+                drag: settings.real(&DRAG, 0.2),
+                noise: settings.real(&NOISE, 0.0),
+            }))
+        },
+    );
+    kind.with_settings(&[&WIND, &DRAG, &NOISE])
+}
 
 struct Air {
     wind: f64,
@@ -45,7 +45,7 @@ struct Air {
 }
 
 impl Simulator for Air {
-    fn draw(&self, stream: &mut Stream, x: &mut [f64], y: &mut [f64]) {
+    fn draw(&self, stream: &mut Stream, x: &mut [f64], y: &mut [f64]) -> Result<(), ComputeError> {
         for (axis, centre) in [0.0, 50.0].into_iter().enumerate() {
             let start = stream.normal(centre, 10.0);
             let velocity = stream.uniform(-10.0, 10.0) + stream.normal(0.0, 4.0);
@@ -56,6 +56,7 @@ impl Simulator for Air {
             }
             y[axis * AHEAD..][..AHEAD].copy_from_slice(&path[SEEN..]);
         }
+        Ok(())
     }
 }
 
@@ -106,12 +107,13 @@ impl Task for Tossing {
         &self.0
     }
 
-    fn prior(&self, x: &[f64], prior: &mut [f64]) {
+    fn prior(&self, x: &[f64], prior: &mut [f64]) -> Result<(), ComputeError> {
         let mut launch = [0.0; 4];
         FreeFall.operands_of_prior(x, &mut launch);
         for (column, axis, time, fall) in predicted_frames() {
             prior[column] = launch[2 * axis] + launch[2 * axis + 1] * time + fall;
         }
+        Ok(())
     }
 
     fn error(&self, predicted: &Matrix, truth: &Matrix) -> f64 {

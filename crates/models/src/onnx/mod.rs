@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use physweep_compute::kernel::{Activation, Weights};
 use physweep_compute::net::{Input, Network, Operand, Operation, Source};
 use physweep_compute::task::{Physics, Task};
-use physweep_compute::{Column, Refusal};
+use physweep_compute::{Column, ComputeError};
 use prost::Message;
 
 use self::builder::Builder;
@@ -25,7 +25,7 @@ const PREDICTION: &str = "prediction";
 const IR_VERSION: i64 = 8;
 const OPERATOR_SET: i64 = 17;
 
-pub fn encode(network: &Network, task: &dyn Task) -> Result<Vec<u8>, Refusal> {
+pub fn encode(network: &Network, task: &dyn Task) -> Result<Vec<u8>, ComputeError> {
     let mut export = Export { builder: Builder::default(), network, task };
     export.prediction()?;
     let (mut graph, schema) = (export.builder.0, task.schema());
@@ -60,7 +60,7 @@ struct Export<'a> {
 }
 
 impl Export<'_> {
-    fn prediction(&mut self) -> Result<String, Refusal> {
+    fn prediction(&mut self) -> Result<String, ComputeError> {
         let Network { inputs, graph, units } = self.network;
         let mut states: Vec<String> = inputs.iter().map(|input| self.input(input)).collect();
         for target in graph.inputs..graph.widths.len() {
@@ -101,7 +101,7 @@ impl Export<'_> {
         builder.cast(&columns, FLOAT)
     }
 
-    fn operation(&mut self, operation: &Operation, source: &str) -> Result<String, Refusal> {
+    fn operation(&mut self, operation: &Operation, source: &str) -> Result<String, ComputeError> {
         let Some(weights) = operation.weights() else { return Ok(source.into()) };
         let layer = self.layer(weights, source);
         match operation {
@@ -129,10 +129,10 @@ impl Export<'_> {
         self.builder.apply(operator, &[layer, &second])
     }
 
-    fn physics(&mut self, layer: &str) -> Result<String, Refusal> {
+    fn physics(&mut self, layer: &str) -> Result<String, ComputeError> {
         let formulas = self.task.physics().and_then(Physics::formulas);
         let formulas =
-            formulas.ok_or_else(|| Refusal::new("the task's physics operation has no formulas to export"))?;
+            formulas.ok_or_else(|| ComputeError::new("the task's physics operation has no formulas to export"))?;
         let (builder, units) = (&mut self.builder, &self.network.units);
         let mut operands = builder.cast(layer, DOUBLE);
         if let Some(units) = units {

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use physweep_compute::Refusal;
-use physweep_compute::method::fingerprint;
+use physweep_compute::ComputeError;
+use physweep_compute::encoding::{fingerprint};
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
 use physweep_compute::task::table::{Definition, Table};
@@ -31,7 +31,7 @@ pub struct Dataset {
     hashes: [Id; 2],
     latest: Mutex<Vec<Arc<Draw>>>,
     /// A separate test file is the same for all seeds.
-    whole_test: OnceLock<Arc<Rows>>,
+    whole_test: OnceLock<Result<Arc<Rows>, ComputeError>>,
 }
 
 impl Dataset {
@@ -97,7 +97,7 @@ impl Dataset {
         rows.iter().take(size).map(|&row| pool.unit(row)).collect()
     }
 
-    pub fn check_sizes(&self, train_size: usize, test_size: usize) -> Result<(), Refusal> {
+    pub fn check_sizes(&self, train_size: usize, test_size: usize) -> Result<(), ComputeError> {
         let ((train_rows, test_rows), [train, test]) = (self.sizes(), self.parts.pools());
         for (side, size, most, pool) in
             [("train", train_size, train_rows, train), ("test", test_size, test_rows, test)]
@@ -109,7 +109,7 @@ impl Dataset {
                 } else {
                     String::new()
                 };
-                return Err(Refusal(format!(
+                return Err(ComputeError(format!(
                     "`{side}_size` is {size}, but {name} has {usable} usable rows{split}"
                 )));
             }
@@ -137,35 +137,33 @@ impl Dataset {
     }
 
     /// A smaller set is the start of a larger one.
-    pub fn train(&self, seed: u64, size: usize) -> Rows {
+    pub fn train(&self, seed: u64, size: usize) -> Result<Rows, ComputeError> {
         self.parts.pools()[0].select(&*self.task, &self.draw(seed).sides[0][..size])
     }
 
-    pub fn test(&self, seed: u64, size: usize) -> Arc<Rows> {
+    pub fn test(&self, seed: u64, size: usize) -> Result<Arc<Rows>, ComputeError> {
         let pool = self.parts.pools()[1];
         if size >= pool.rows.len() {
-            return self.whole_test.get_or_init(|| Arc::new(pool.select(&*self.task, &pool.rows))).clone();
+            return self.whole_test.get_or_init(|| pool.select(&*self.task, &pool.rows).map(Arc::new)).clone();
         }
         let draw = self.draw(seed);
         let mut tests = draw.tests.lock().expect("no holder panics");
         tests.retain(|(_, rows)| rows.strong_count() > 0);
-        tests.iter().find(|(held, _)| *held == size).and_then(|(_, rows)| rows.upgrade()).unwrap_or_else(
-            || {
-                let rows =
-                    Arc::new(pool.select(&*self.task, &draw.sides[1][..size.min(draw.sides[1].len())]));
-                tests.push((size, Arc::downgrade(&rows)));
-                rows
-            },
-        )
+        if let Some(rows) = tests.iter().find(|(held, _)| *held == size).and_then(|(_, rows)| rows.upgrade()) {
+            return Ok(rows);
+        }
+        let rows = Arc::new(pool.select(&*self.task, &draw.sides[1][..size.min(draw.sides[1].len())])?);
+        tests.push((size, Arc::downgrade(&rows)));
+        Ok(rows)
     }
 
     /// Training and test rows together, in the order of the files.
-    pub fn all_rows(&self) -> Rows {
+    pub fn all_rows(&self) -> Result<Rows, ComputeError> {
         match &self.parts {
             Parts::Split { pool, .. } => pool.select(&*self.task, &pool.rows),
             Parts::Separate { train, test } => {
                 let [first, second] = [train, test].map(|pool| pool.select(&*self.task, &pool.rows));
-                first.followed_by(&second)
+                Ok(first?.followed_by(&second?))
             }
         }
     }

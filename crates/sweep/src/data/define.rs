@@ -87,6 +87,7 @@ impl Problem {
             priors: texts(&self.priors),
             parameters: self.parameters.iter().map(parameter).collect(),
             constraints: texts(&self.constraints),
+..Definition::default()
         };
         Table::new(definition).map_err(|flaw| {
             let span = match flaw.place {

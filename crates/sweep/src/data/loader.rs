@@ -45,16 +45,16 @@ impl Loader {
     /// `kind` is `None` for the table task. There is no loader where a simulator gives the rows.
     /// `locate` turns a path as it is written into the file to open.
     pub fn new(
-        kind: Option<&'static TaskKind>,
+        kind: Option<TaskKind>,
         sections: Sections,
         locate: impl Fn(&str) -> PathBuf + 'static,
     ) -> Result<Option<Self>, Mistake> {
-        if let Some(kind) = kind {
+        if let Some(kind) = &kind {
             refuse_own_problem(kind, &sections)?;
         }
         let (kind, data) = match (kind, &sections.data) {
             (Some(_), None) => return Ok(None),
-            (Some(kind), Some(data)) => (Kind::BuiltIn((kind.task)()), data),
+            (Some(kind), Some(data)) => (Kind::BuiltIn(kind.task.clone()), data),
             (None, Some(data)) => (Kind::Table(Problem::new(data, &sections)?), data),
             (None, None) => {
                 let message =

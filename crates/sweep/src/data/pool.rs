@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use physweep_compute::copies::{Repeats, join_groups, originals};
-use physweep_compute::method::fingerprint;
+use physweep_compute::ComputeError;
+use physweep_compute::data::copies::{Repeats, join_groups, originals};
+use physweep_compute::encoding::{fingerprint};
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
 use physweep_models::rows::{inputs, select, usable_rows};
@@ -114,11 +115,11 @@ impl Pool {
         Self { rows, leaked, ..self }
     }
 
-    pub fn select(&self, task: &dyn Task, rows: &[u32]) -> Rows {
+    pub fn select(&self, task: &dyn Task, rows: &[u32]) -> Result<Rows, ComputeError> {
         let Contents { table, groups, repeats, .. } = &*self.contents;
         let y = select(table, rows, task.schema().columns.len()..table.width);
         let groups = groups.is_some().then(|| rows.iter().filter_map(|&row| self.group(row)).collect());
-        Rows { inputs: inputs(table, task, rows), y, groups, repeats: *repeats }
+        Ok(Rows { inputs: inputs(table, task, rows)?, y, weights: None, groups, repeats: *repeats })
     }
 
     /// Of the file's values and groups, and of what was left out. The task settles which rows are usable.

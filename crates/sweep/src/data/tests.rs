@@ -25,7 +25,7 @@ a = 2
 fn load_level(sweep: &str, files: &[(&str, &str)], level: &Level) -> Result<Arc<Dataset>, String> {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-    let kind = Registry::default().task("collision").filter(|_| !sweep.contains("inputs"));
+    let kind = Registry::default().task("collision").cloned().filter(|_| !sweep.contains("inputs"));
     let loader = Loader::new(kind, toml::from_str(sweep).unwrap(), move |path| folder.path().join(path));
     let loaded = loader.and_then(|loader| loader.unwrap().load(level));
     loaded.map_err(|error| format!("{} @ {}", &sweep[error.span.unwrap()], error.message))
@@ -51,11 +51,11 @@ fn splits_are_disjoint_nested_and_keep_groups_together() {
     assert_eq!(data.sizes(), (75, 25));
     let mut different = HashSet::new();
     for seed in 0..50 {
-        let (train, test) = (data.train(seed, 75), data.test(seed, 25));
-        assert_eq!(xs(&data.train(seed, 10)), xs(&train)[..10]);
+        let (train, test) = (data.train(seed, 75).unwrap(), data.test(seed, 25).unwrap());
+        assert_eq!(xs(&data.train(seed, 10).unwrap()), xs(&train)[..10]);
         assert_eq!([xs(&train), xs(&test)].concat().iter().collect::<HashSet<_>>().len(), 75 + test.len());
         assert!(test.groups.iter().flatten().all(|group| !train.groups.as_ref().unwrap().contains(group)));
-        assert!(test.len() > 18 && Arc::ptr_eq(&test, &data.test(seed, 25)));
+        assert!(test.len() > 18 && Arc::ptr_eq(&test, &data.test(seed, 25).unwrap()));
         assert_eq!(
             (train.inputs.prior.row(3)[0] / 2.0, train.y.row(3)[0] / 3.0),
             (xs(&train)[3].into(), xs(&train)[3].into())
@@ -95,7 +95,7 @@ fn a_test_file_is_no_part_of_the_training_hash() {
     let with = |test| load_level(&sweep, &[("a.csv", &table()), ("b.csv", test)], &Level::default()).unwrap();
     let (first, second) = (with("x,y\n1,2.5"), with("x,y\n1,3.5"));
     assert!(first.hashes()[0] == second.hashes()[0] && first.hashes()[1] != second.hashes()[1]);
-    assert_eq!((first.notes(99).len(), first.notes(100).len(), first.all_rows().len()), (0, 1, 101));
+    assert_eq!((first.notes(99).len(), first.notes(100).len(), first.all_rows().unwrap().len()), (0, 1, 101));
     let files = [("a.csv", &*table()), ("b.csv", "x,y,batch\n1,2,batch 21")];
     let straddling = load_level(&sweep.replace("# more", "group = 'batch'"), &files, &Level::default());
     assert_eq!(straddling.err().unwrap(), "'b.csv' @ the group batch 21 is in both a.csv and b.csv");
@@ -108,7 +108,7 @@ fn a_level_changes_parameters_and_files() {
         parameters: vec![("a".into(), Spanned::new(0..0, 5.0))],
     };
     let data = load_level(SWEEP, &[("b.csv", "x,y\n1,2\n2,4")], &level).unwrap();
-    assert_eq!(data.all_rows().inputs.prior.values(), [5.0, 10.0]);
+    assert_eq!(data.all_rows().unwrap().inputs.prior.values(), [5.0, 10.0]);
     assert_eq!(data.parameters(), [("a".to_string(), 5.0)]);
 }
 
@@ -123,7 +123,7 @@ fn bad_rows_are_refused_or_dropped_and_counted() {
     let table = table().replace("\n7,21", "\n7,").replace("batch 21", "");
     let data = load(&sweep.replace("# more", "drop_bad_rows = true"), &table).unwrap();
     assert!(data.notes(1)[0].starts_with("3 of the 100 rows of a.csv were dropped"), "{:?}", data.notes(1));
-    assert_eq!(xs(&data.all_rows())[..6], [2, 3, 4, 6, 8, 9]);
+    assert_eq!(xs(&data.all_rows().unwrap())[..6], [2, 3, 4, 6, 8, 9]);
 }
 
 #[test]
@@ -152,8 +152,8 @@ fn copies_stay_on_one_side_even_across_groups() {
     let table = format!("x,y,batch\n{}", (0..120).map(row).collect::<String>());
     let shared = |more: &str, seed| {
         let data = load(&SWEEP.replace("# more", more), &table).unwrap();
-        let trained = xs(&data.train(seed, 90));
-        xs(&data.test(seed, 30)).iter().filter(|x| trained.contains(x)).count()
+        let trained = xs(&data.train(seed, 90).unwrap());
+        xs(&data.test(seed, 30).unwrap()).iter().filter(|x| trained.contains(x)).count()
     };
     for seed in 0..10 {
         assert_eq!([shared("", seed), shared("group = 'batch'", seed)], [0, 0]);
@@ -168,11 +168,11 @@ fn training_rows_in_the_test_file_are_left_out_or_refused() {
         load_level(&sweep.replace("# more", more), &[("a.csv", &table()), ("b.csv", test)], &Level::default())
     };
     let data = with("", "x,y\n1,3\n200,1\n300,1").unwrap();
-    assert_eq!(xs(&data.test(0, 3)), [200, 300]);
+    assert_eq!(xs(&data.test(0, 3).unwrap()), [200, 300]);
     assert!(
         data.check_sizes(100, 3).is_ok() && data.notes(1)[0].starts_with("1 of the 3 rows of b.csv are not")
     );
     let mostly_shared = "x,y\n1,3\n2,6\n300,1";
     assert!(with("", mostly_shared).err().unwrap().contains("2 of the 3 rows of b.csv are also in a.csv"));
-    assert_eq!(with("repeats = 'independent'", mostly_shared).unwrap().test(0, 3).len(), 3);
+    assert_eq!(with("repeats = 'independent'", mostly_shared).unwrap().test(0, 3).unwrap().len(), 3);
 }

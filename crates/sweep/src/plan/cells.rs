@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use physweep_compute::setting::Values;
-use physweep_compute::task::Task;
 use physweep_records::{Cell, Id, Sampling};
 
 use super::point::Point;
@@ -20,9 +19,8 @@ pub(super) fn expand(
     loaded: &[Arc<Source>],
     provenance: &Provenance,
 ) -> Result<(Vec<Cell>, Vec<Recipe>), Mistake> {
-    let task = file.task.map(|kind| (kind.task)());
     let mut expansion =
-        Expansion { file, loaded, provenance, task, simulated: HashMap::new(), read: HashSet::new() };
+        Expansion { file, loaded, provenance, simulated: HashMap::new(), read: HashSet::new() };
     let mut matched = vec![false; file.exclusions.len()];
     let mut cells = (Vec::new(), Vec::new());
     for index in 0..file.axes.iter().map(|axis| axis.levels.len()).product() {
@@ -51,7 +49,6 @@ struct Expansion<'a> {
     file: &'a SweepFile,
     loaded: &'a [Arc<Source>],
     provenance: &'a Provenance,
-    task: Option<Arc<dyn Task>>,
     simulated: HashMap<Id, Arc<Source>>,
     /// The keys whose value some trial uses.
     read: HashSet<Span>,
@@ -61,7 +58,7 @@ impl Expansion<'_> {
     fn cell(&mut self, point: Point, number: usize) -> Result<(Cell, Recipe), Mistake> {
         let mismatch_axis = self.file.axis(MISMATCH);
         let (entry, mismatch) = (point.level(self.file.axis(METHOD)), point.level(mismatch_axis));
-        let method = entry.method.expect("a level of the method axis has a method");
+        let method = entry.method.as_ref().expect("a level of the method axis has a method");
         let given = point.values();
         let source = self.source(&point, &given)?;
         let recipe = Recipe::new(source, method, &given, self.provenance, number).map_err(|refusal| {
@@ -105,9 +102,8 @@ impl Expansion<'_> {
         if let Some(source) = self.loaded.get(point.coordinates[axis]) {
             return Ok(source.clone());
         }
-        let (kind, task) =
-            self.file.task.zip(self.task.clone()).expect("a task without files has a simulator");
-        let source = Source::simulated(kind, task, given)
+        let kind = self.file.task.as_ref().expect("a task without files has a simulator");
+        let source = Source::simulated(kind, given)
             .map_err(|refusal| Mistake::at(&point.level(axis).span, refusal))?;
         Ok(self.simulated.entry(source.ids[0]).or_insert_with(|| source.into()).clone())
     }
@@ -120,7 +116,7 @@ impl Expansion<'_> {
             return Ok(());
         };
         let of_task =
-            self.file.task.is_some_and(|kind| kind.settings.iter().any(|own| own.name == unread.name));
+            self.file.task.as_ref().is_some_and(|kind| kind.settings.iter().any(|own| own.name == unread.name));
         let cause = match of_task && !self.loaded.is_empty() {
             true => "it belongs to the simulator, which [data] replaces",
             false => {

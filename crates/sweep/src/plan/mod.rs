@@ -46,6 +46,7 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn new(text: SweepText, registry: &Registry) -> Result<Self, Error> {
+        settings::check(registry)?;
         Self::expand(&text, registry).map_err(|mistake| mistake.shown_in(&text.path, &text.text))
     }
 
@@ -75,7 +76,7 @@ impl Sweep {
         let columns = settings::all(registry).into_iter();
         let plan = Plan {
             sweep: text.name.clone(),
-            task: file.task.map_or(TABLE_TASK, |kind| kind.name).into(),
+            task: file.task.as_ref().map_or(TABLE_TASK, |kind| kind.name).into(),
             schema: recipes[0].source.task.schema().clone(),
             settings: columns
                 .map(|it| SettingColumn { name: it.name.into(), value_type: it.value_type() })
@@ -155,7 +156,7 @@ fn check_size(trials: f64, other_bytes: f64) -> Result<(), Mistake> {
 fn load_files(file: &mut SweepFile) -> Result<Vec<Arc<Source>>, Mistake> {
     let levels = &file.axes[file.axis(MISMATCH)].levels;
     let Some(loader) = &mut file.loader else { return Ok(Vec::new()) };
-    levels.iter().map(|level| Ok(Source::from_files(file.task, loader.load(&level.data)?).into())).collect()
+    levels.iter().map(|level| Ok(Source::from_files(file.task.as_ref(), loader.load(&level.data)?).into())).collect()
 }
 
 fn notes(loaded: &[Arc<Source>], recipes: &[Recipe]) -> Vec<String> {

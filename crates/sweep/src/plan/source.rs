@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use physweep_compute::Refusal;
+use physweep_compute::ComputeError;
 use physweep_compute::rows::{Inputs, Rows};
 use physweep_compute::setting::{Settings, Values};
 use physweep_compute::task::{Part, Plane, Simulator, Task, TaskKind, simulate};
@@ -32,14 +32,14 @@ enum Origin {
 }
 
 impl Source {
-    pub(crate) fn simulated(kind: &TaskKind, task: Arc<dyn Task>, given: &Values) -> Result<Self, Refusal> {
+    pub(crate) fn simulated(kind: &TaskKind, given: &Values) -> Result<Self, ComputeError> {
         let mut settings = Settings::new(given);
         let origin = Origin::Simulator((kind.simulator)(&mut settings)?);
         let settings = settings.into_used();
         let id =
             Identity::of("simulator").text(kind.name).number(kind.version.into()).values(&settings).finish();
         Ok(Self {
-            task,
+            task: kind.task.clone(),
             settings,
             sizes: kind.sizes,
             ids: [id; 2],
@@ -70,17 +70,17 @@ impl Source {
         }
     }
 
-    pub fn train(&self, seed: u64, size: usize) -> Rows {
+    pub fn train(&self, seed: u64, size: usize) -> Result<Rows, ComputeError> {
         match &self.origin {
             Origin::Simulator(simulator) => simulate(&*self.task, &**simulator, seed, Part::Train, size),
             Origin::Files(dataset) => dataset.train(seed, size),
         }
     }
 
-    pub fn test(&self, seed: u64, size: usize) -> Arc<Rows> {
+    pub fn test(&self, seed: u64, size: usize) -> Result<Arc<Rows>, ComputeError> {
         match &self.origin {
             Origin::Simulator(simulator) => {
-                simulate(&*self.task, &**simulator, seed, Part::Test, size).into()
+                simulate(&*self.task, &**simulator, seed, Part::Test, size).map(Arc::new)
             }
             Origin::Files(dataset) => dataset.test(seed, size),
         }
@@ -90,9 +90,9 @@ impl Source {
     pub(crate) fn plane(&self) -> Option<&(Plane, Inputs)> {
         let Origin::Simulator(simulator) = &self.origin else { return None };
         let with_inputs = |plane: Plane| {
-            let inputs = self.task.inputs(plane.x.clone());
-            (plane, inputs)
+            let inputs = self.task.inputs(plane.x.clone()).ok()?;
+Some((plane, inputs))
         };
-        self.plane.get_or_init(|| simulator.plane().map(with_inputs)).as_ref()
+        self.plane.get_or_init(|| simulator.plane().and_then(with_inputs)).as_ref()
     }
 }

@@ -39,10 +39,10 @@ impl Replay {
     }
 
     /// Every row of the trial's files, or its simulated training and test rows.
-    pub fn all_rows(&self) -> Rows {
+    pub fn all_rows(&self) -> Result<Rows, Error> {
         match self.recipe().source.dataset() {
-            Some(dataset) => dataset.all_rows(),
-            None => self.train_rows().followed_by(&self.test_rows()),
+            Some(dataset) => dataset.all_rows().map_err(|error| self.failed(error)),
+            None => Ok(self.train_rows()?.followed_by(&*self.test_rows()?)),
         }
     }
 }

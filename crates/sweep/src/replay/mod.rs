@@ -5,7 +5,8 @@ mod choose;
 use std::sync::Arc;
 
 use physweep_compute::Registry;
-use physweep_compute::method::{Fit, Unobserved};
+use physweep_compute::learner::Fit;
+use physweep_compute::pipeline::{FitOptions, Predictor};
 use physweep_compute::rows::Rows;
 use physweep_models::{Metadata, Trained};
 use physweep_records::{Cell, PlannedTrial, Status, TrialResult};
@@ -47,10 +48,10 @@ impl Replay {
             let status = result.status.name();
             return Err(Error::Input(format!("trial {} has no model: its status is {status}", trial.id)));
         }
-        let outdated = (!is_same).then(|| match recipe.method {
-            method if version < recipe.version => format!(
-                "The stored test error is that of an earlier version of `{}` ({version}, and this model has {})",
-                method.name, recipe.version
+        let outdated = (!is_same).then(|| match recipe.pipeline.version {
+            today if version < today => format!(
+                "The stored test error is that of an earlier version of `{}` ({version}, and this model has {today})",
+                recipe.method
             ),
             _ => "The stored test error is that of an earlier version, which split the rows differently".into(),
         });
@@ -69,18 +70,18 @@ impl Replay {
         &self.sweep.recipes[self.trial.cell as usize]
     }
 
-    pub fn train_rows(&self) -> Rows {
-        self.recipe().source.train(self.trial.seed, self.recipe().train_size)
+    pub fn train_rows(&self) -> Result<Rows, Error> {
+        self.recipe().source.train(self.trial.seed, self.recipe().train_size).map_err(|error| self.failed(error))
     }
 
-    pub fn test_rows(&self) -> Arc<Rows> {
-        self.recipe().source.test(self.trial.seed, self.recipe().test_size)
+    pub fn test_rows(&self) -> Result<Arc<Rows>, Error> {
+        self.recipe().source.test(self.trial.seed, self.recipe().test_size).map_err(|error| self.failed(error))
     }
 
     /// The trial's own model. Refuses one that should have the stored hash, and does not.
-    pub fn fit(&self) -> Result<Fit, Error> {
-        let fit = self.fit_with(&self.train_rows(), self.architecture.clone())?;
-        let (replayed, stored) = (hash(&fit.model.fingerprint()), self.result.model_hash.unwrap_or_default());
+    pub fn fit(&self) -> Result<Fit<Predictor>, Error> {
+        let fit = self.fit_with(&self.train_rows()?, self.architecture.as_deref())?;
+        let (replayed, stored) = (hash(&fit.model.model.fingerprint()), self.result.model_hash.unwrap_or_default());
         if replayed != stored && self.outdated.is_none() {
             let id = self.trial.id;
             return Err(Error::Failed(format!(
@@ -91,40 +92,34 @@ impl Replay {
     }
 
     /// The trial's settings and seed on other rows. A method with a search searches again.
-    pub fn fit_on(&self, rows: &Rows) -> Result<Fit, Error> {
+    pub fn fit_on(&self, rows: &Rows) -> Result<Fit<Predictor>, Error> {
         self.fit_with(rows, None)
     }
 
     /// Makes a model that can be saved of a `fit` with this trial's settings on `train_rows` rows.
-    pub fn trained(&self, fit: Fit, train_rows: usize, registry: &Registry) -> Trained {
+    pub fn trained(&self, fit: Fit<Predictor>, train_rows: usize, registry: &Registry) -> Trained {
         let (recipe, task) = (self.recipe(), self.sweep.plan.task.clone());
         let metadata = Metadata {
             task_version: registry.task(&task).map_or(TABLE_VERSION, |kind| kind.version),
             task,
-            method: recipe.method.name.into(),
-            method_version: recipe.version,
+            method: recipe.method.into(),
+            method_version: recipe.pipeline.version,
             trial: self.trial.id.to_string(),
             train_rows,
             table: recipe.source.dataset().and_then(|dataset| dataset.definition().cloned()),
         };
-        Trained::new(metadata, recipe.source.task.clone(), fit)
+        Trained::new(metadata, fit)
     }
 
-    fn fit_with(&self, rows: &Rows, mut architecture: Option<String>) -> Result<Fit, Error> {
+    fn fit_with(&self, rows: &Rows, architecture: Option<&str>) -> Result<Fit<Predictor>, Error> {
         self.sweep.check_trial_fits(&self.trial)?;
-        let recipe = self.recipe();
-        let failed =
-            |cause: &str| Error::Failed(format!("trial {} cannot be fitted: {cause}", self.trial.id));
-        if let (Some(search), None) = (&recipe.search, &architecture) {
-            let found =
-                search.search(recipe.job(&self.trial, rows, None)).map_err(|refusal| failed(&refusal.0))?;
-            if found.diverged {
-                return Err(failed("its search diverged"));
-            }
-            architecture = Some(found.architecture);
-        }
-        let job = recipe.job(&self.trial, rows, architecture.as_deref());
-        let fit = recipe.learner.fit(job, &mut Unobserved).map_err(|refusal| failed(&refusal.0))?;
-        if fit.diverged { Err(failed("its training diverged")) } else { Ok(fit) }
+        let PlannedTrial { seed, retrain, .. } = self.trial;
+        let options = FitOptions { seed, retrain: retrain.into(), architecture, ..FitOptions::default() };
+        let fit = self.recipe().pipeline.fit(rows, &options).map_err(|error| self.failed(error))?;
+        if fit.diverged { Err(self.failed("its training diverged")) } else { Ok(fit) }
+    }
+
+    fn failed(&self, cause: impl std::fmt::Display) -> Error {
+        Error::Failed(format!("trial {} cannot be fitted: {cause}", self.trial.id))
     }
 }

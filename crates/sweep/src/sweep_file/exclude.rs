@@ -21,7 +21,7 @@ pub(super) fn exclusion(table: &Node, axes: &[Axis], names: &Names) -> Result<Ex
             Some(axis) => (axis.name, labels(&entry, axis)?),
             None => {
                 let setting = names.setting(&entry, &[METHOD, MISMATCH])?;
-                (setting.name, grid::values(&entry, setting)?)
+                (setting.name, grid::values(&entry, &setting)?)
             }
         });
     }

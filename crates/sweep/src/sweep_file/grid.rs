@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use physweep_compute::Registry;
-use physweep_compute::method::Method;
+use physweep_compute::method::{Method};
 use physweep_compute::setting::Setting;
 use physweep_records::Value;
 
@@ -27,7 +27,7 @@ pub(crate) struct Level {
     pub span: Span,
     pub settings: Vec<Given>,
     /// On the `method` axis.
-    pub method: Option<&'static Method>,
+    pub method: Option<Method>,
     /// On the `mismatch` axis.
     pub data: data::Level,
 }
@@ -69,12 +69,12 @@ pub(super) struct Names<'a> {
 
 impl Names<'_> {
     /// The setting that `entry`'s key names. `others` are the further keys allowed in its place.
-    pub fn setting(&self, entry: &Node, others: &[&str]) -> Result<&'static Setting, Mistake> {
+    pub fn setting(&self, entry: &Node, others: &[&str]) -> Result<Setting, Mistake> {
         let known = settings::all(self.registry);
         let found = known.iter().copied().find(|setting| setting.name == entry.key);
         // A user's `drag` is their own, and not the built-in tasks' setting of that name.
         let of_a_task =
-            self.registry.tasks.iter().flat_map(|task| task.settings).any(|it| it.name == entry.key);
+            self.registry.tasks.iter().flat_map(|task| &*task.settings).any(|it| it.name == entry.key);
         let is_parameter = self.parameters.iter().flatten().any(|&name| name == entry.key);
         let misplaced = |place: &str| Err(Mistake::at(&entry.key_span, format!("`{}` {place}", entry.key)));
         match found {
@@ -116,14 +116,14 @@ pub(super) fn axes(grid: &Node, names: &Names) -> Result<Vec<Axis>, Mistake> {
     Ok(axes)
 }
 
-fn setting_axis(entry: &Node, setting: &'static Setting) -> Result<Axis, Mistake> {
+fn setting_axis(entry: &Node, setting: Setting) -> Result<Axis, Mistake> {
     let mut seen = HashSet::new();
     let level = |value: Value| {
         let mut level = Level::new(value.clone(), entry.span());
-        level.set(setting, value, entry);
+        level.set(&setting, value, entry);
         level
     };
-    let distinct = values(entry, setting)?.into_iter().filter(|value| seen.insert(value.to_string()));
+    let distinct = values(entry, &setting)?.into_iter().filter(|value| seen.insert(value.to_string()));
     Ok(Axis { name: setting.name, levels: distinct.map(level).collect() })
 }
 
@@ -147,13 +147,13 @@ fn method(item: &Node, names: &Names) -> Result<Level, Mistake> {
     let mut level = Level::new(Value::Text(String::new()), item.span());
     for entry in entries.iter().filter(|entry| !["label", METHOD].contains(&entry.key)) {
         let setting = names.setting(entry, &["label", METHOD])?;
-        level.set(setting, entry.value_of(setting)?, entry);
+        level.set(&setting, entry.value_of(&setting)?, entry);
     }
     let name = if item.is_table() { item.get(METHOD) } else { Some(item.clone()) };
     let name = name.ok_or_else(|| item.mistake("this table needs a `method`"))?;
     let known: Vec<_> = names.registry.methods.iter().map(|method| method.name).collect();
-    let method = names.registry.methods[name.choice(METHOD, &known)?];
-    level.method = Some(method);
+    let method = &names.registry.methods[name.choice(METHOD, &known)?];
+    level.method = Some(method.clone());
     level.value = Value::Text(label(item)?.unwrap_or(method.name).into());
     Ok(level)
 }

@@ -73,7 +73,7 @@ fn set(level: &mut Level, entry: &Node, scanned: Option<f64>, names: &Names) -> 
         }
         others.extend(parameters.iter().chain(&FILE_KEYS));
     }
-    let setting = names.setting(entry, &others)?;
+    let setting = &names.setting(entry, &others)?;
     let value = match scanned {
         Some(number) => range::value_of(setting, number, entry)?,
         None => entry.value_of(setting)?,

@@ -31,7 +31,7 @@ use crate::settings;
 
 pub(crate) struct SweepFile {
     /// `None` for a user's own table.
-    pub task: Option<&'static TaskKind>,
+    pub task: Option<TaskKind>,
     /// `None` where the rows are simulated.
     pub loader: Option<Loader>,
     pub seeds: Vec<u64>,
@@ -56,7 +56,7 @@ impl SweepFile {
             return Err(Mistake::anywhere("`task` is missing; begin with a line such as task = \"tossing\""));
         };
         let tasks: Vec<_> = registry.tasks.iter().map(|task| task.name).chain([TABLE_TASK]).collect();
-        let task = registry.tasks.get(task.choice("task", &tasks)?).copied();
+        let task = registry.tasks.get(task.choice("task", &tasks)?).cloned();
 
         let mut sections = Sections {
             data: data.map(|node| node.deserialize()).transpose()?,
@@ -67,7 +67,7 @@ impl SweepFile {
             sections.read_as_format_1();
         }
         let files = source.clone();
-        let loader = Loader::new(task, sections, move |written| files.locate(written))?;
+        let loader = Loader::new(task.clone(), sections, move |written| files.locate(written))?;
 
         let names = Names { registry, parameters: loader.as_ref().map(Loader::parameter_names) };
         let grid =

@@ -3,8 +3,9 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use physweep_compute::Refusal;
-use physweep_records::{Phase, PlannedTrial, SearchResult, Status, TrialResult};
+use physweep_compute::pipeline::FitOptions;
+use physweep_compute::{Cancel, ComputeError};
+use physweep_records::{Phase, SearchResult, Status, TrialResult};
 
 use super::score;
 use crate::journal::{Exhibit, Outcome};
@@ -28,26 +29,26 @@ impl Finding {
     }
 }
 
-pub(super) fn perform(sweep: &Sweep, job: &Job, finding: Option<Finding>) -> Outcome {
+pub(super) fn perform(sweep: &Sweep, job: &Job, finding: Option<Finding>, cancel: &Cancel) -> Outcome {
     let (trial, recipe) = sweep.trial_of(job);
+    let options = FitOptions { seed: trial.seed, retrain: trial.retrain.into(), architecture: None, cancel: cancel.clone() };
     let attempt = || match (job.phase, finding) {
-        (Phase::Search, _) => search(recipe, trial),
-        (Phase::Train, None) => score::trial(recipe, trial, None),
-        (Phase::Train, Some(Finding::Architecture(text))) => score::trial(recipe, trial, Some(&text)),
-        (Phase::Train, Some(Finding::Diverged)) => Ok(score::untrainable(recipe, trial)),
-        (Phase::Train, Some(Finding::Failed(cause))) => Err(Refusal(format!("the search failed: {cause}"))),
+        (Phase::Search, _) => search(recipe, &options),
+        (Phase::Train, None) => score::trial(recipe, &options),
+        (Phase::Train, Some(Finding::Architecture(text))) => score::trial(recipe, &FitOptions { architecture: Some(&text), ..options }),
+        (Phase::Train, Some(Finding::Diverged)) => score::untrainable(recipe, trial.seed),
+        (Phase::Train, Some(Finding::Failed(cause))) => Err(ComputeError(format!("the search failed: {cause}"))),
     };
     match catch_unwind(AssertUnwindSafe(attempt)) {
         Ok(Ok(outcome)) => outcome,
-        Ok(Err(Refusal(cause))) => failure(job.phase, cause),
+        Ok(Err(ComputeError(cause))) => failure(job.phase, cause),
         Err(panic) => failure(job.phase, format!("panicked: {}", panic_text(&*panic))),
     }
 }
 
-fn search(recipe: &Recipe, trial: &PlannedTrial) -> Result<Outcome, Refusal> {
-    let search = recipe.search.as_ref().expect("only a method with a search has search jobs");
-    let train = recipe.source.train(trial.seed, recipe.train_size);
-    let outcome = search.search(recipe.job(trial, &train, None))?;
+fn search(recipe: &Recipe, options: &FitOptions) -> Result<Outcome, ComputeError> {
+    let train = recipe.source.train(options.seed, recipe.train_size)?;
+ let outcome = recipe.pipeline.search(&train, options)?.expect("only a method with a search has search jobs");
     Ok(Outcome::Search(Box::new(SearchResult {
         status: if outcome.diverged { Status::Diverged } else { Status::Ok },
         message: outcome.diverged.then(|| "the loss or a logit was not finite".into()),

@@ -1,7 +1,7 @@
 //! Runs the workers, and puts each result in the journal as it comes.
 
-use std::sync::atomic::AtomicBool;
 
+use physweep_compute::Cancel;
 use physweep_records::Status;
 
 use super::Assignment;
@@ -24,7 +24,7 @@ pub enum Event<'a> {
 pub fn record(
     assignments: &mut [Assignment],
     threads: usize,
-    stop: &AtomicBool,
+    stop: &Cancel,
     mut show: impl FnMut(Event),
 ) -> Result<(), Error> {
     let writer = |it: &Assignment| (!it.jobs.is_empty()).then(|| it.journal.writer()).transpose();

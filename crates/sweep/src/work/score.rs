@@ -1,10 +1,13 @@
 //! Fits one trial's model, and scores it on test rows that the learner never sees.
 
-use physweep_compute::Refusal;
-use physweep_compute::method::{Model, Observer, Progress};
+use std::ops::Deref;
+
+use physweep_compute::ComputeError;
+use physweep_compute::learner::{Model, Progress};
+use physweep_compute::pipeline::{FitOptions, Predictor};
 use physweep_compute::rows::Rows;
-use physweep_compute::task::metric::{class_of, coverage};
-use physweep_records::{CurvePoint, Layout, PlannedTrial, Schema, Status, TrialResult};
+use physweep_compute::task::metric::class_of;
+use physweep_records::{CurvePoint, Layout, Schema, Status, TrialResult};
 
 use super::blocks::test_blocks;
 use crate::identity::hash;
@@ -22,22 +25,21 @@ pub(crate) fn sample_rows(schema: &Schema, test_size: usize) -> usize {
 
 pub(super) fn trial(
     recipe: &Recipe,
-    trial: &PlannedTrial,
-    architecture: Option<&str>,
-) -> Result<Outcome, Refusal> {
+    options: &FitOptions,
+) -> Result<Outcome, ComputeError> {
     let (source, task) = (&*recipe.source, &*recipe.source.task);
-    let train = source.train(trial.seed, recipe.train_size);
-    let test = source.test(trial.seed, recipe.test_size);
+    let train = source.train(options.seed, recipe.train_size)?;
+    let test = source.test(options.seed, recipe.test_size)?;
     let mut watcher = Watcher { source, test: &test, curve: Vec::new(), frames: Vec::new() };
-    let fit = recipe.learner.fit(recipe.job(trial, &train, architecture), &mut watcher)?;
-    let model = &*fit.model;
+    let fit = recipe.pipeline.fit_observed(&train, options, &mut |progress, model| watcher.observe(progress, &model))?;
+    let (predictor, model) = (&fit.model, &*fit.model.model);
     if watcher.frames.is_empty() {
-        watcher.draw_field(0, model);
+        watcher.draw_field(0, predictor);
     }
 
-    let predicted = model.predict(task, &test.inputs);
+    let predicted = predictor.predict(&test.inputs)?;
     let test_error = task.error(&predicted, &test.y);
-    let train_error = task.error(&model.predict(task, &train.inputs), &train.y);
+    let train_error = task.error(&predictor.predict(&train.inputs)?, &train.y);
     let divergence = match () {
         () if fit.diverged => Some("the loss was not finite"),
         () if !(test_error.is_finite() && train_error.is_finite()) => Some("a prediction was not finite"),
@@ -63,12 +65,11 @@ pub(super) fn trial(
         (result.test_error, result.train_error) = (Some(test_error), Some(train_error));
         result.output_errors = task.output_errors(&predicted, &test.y);
         if let Some(dataset) = source.dataset() {
-            let units = dataset.test_units(trial.seed, recipe.test_size);
+            let units = dataset.test_units(options.seed, recipe.test_size);
             result.test_blocks = test_blocks(task, &predicted, &test.y, &units);
         }
-        result.coverage = model
-            .margins(task, &test.inputs, INTERVAL_SHARE)
-            .map(|margins| coverage(&predicted, &margins, &test.y));
+let intervals = predictor.intervals(&test.inputs, &predicted, INTERVAL_SHARE)?;
+result.coverage = intervals.map(|intervals| intervals.coverage(&test.y));
         result.model_hash = Some(hash(&model.fingerprint()));
         let kept = ..sample_rows(task.schema(), test.len()) * predicted.width();
         if predicted.values()[kept] != test.inputs.prior.values()[kept] {
@@ -79,15 +80,15 @@ pub(super) fn trial(
 }
 
 /// The retraining of a search that diverged.
-pub(super) fn untrainable(recipe: &Recipe, trial: &PlannedTrial) -> Outcome {
-    let test = recipe.source.test(trial.seed, recipe.test_size);
+pub(super) fn untrainable(recipe: &Recipe, seed: u64) -> Result<Outcome, ComputeError> {
+    let test = recipe.source.test(seed, recipe.test_size)?;
     let result = TrialResult {
         status: Status::Diverged,
         message: Some("the search diverged".into()),
         prior_error: Some(recipe.source.task.error(&test.inputs.prior, &test.y)),
         ..TrialResult::default()
     };
-    Outcome::Trial(result.into(), Exhibit::default())
+Ok(Outcome::Trial(result.into(), Exhibit::default()))
 }
 
 struct Watcher<'a> {
@@ -98,20 +99,17 @@ struct Watcher<'a> {
 }
 
 impl Watcher<'_> {
-    fn draw_field(&mut self, step: u64, model: &dyn Model) {
-        if let Some((_, inputs)) = self.source.plane() {
-            let scores = model.predict(&*self.source.task, inputs);
+    fn draw_field(&mut self, step: u64, predictor: &Predictor<impl Deref<Target = dyn Model>>) {
+        if let Some((_, inputs)) = self.source.plane() && let Ok(scores) = predictor.predict(inputs) {
             let classes: Vec<_> = scores.rows().map(|scores| class_of(scores) as u8).collect();
             self.frames.push(Frame::pack(step, &classes));
         }
     }
-}
 
-impl Observer for Watcher<'_> {
-    fn observe(&mut self, Progress { epoch, step, train_loss }: Progress, model: &dyn Model) {
+    fn observe(&mut self, Progress { epoch, step, train_loss }: Progress, predictor: &Predictor<&dyn Model>) {
         let task = &*self.source.task;
-        let test_error = task.error(&model.predict(task, &self.test.inputs), &self.test.y);
+        let test_error = predictor.predict(&self.test.inputs).map_or(f64::NAN, |it| task.error(&it, &self.test.y));
         self.curve.push(CurvePoint { epoch, step, train_loss, test_error });
-        self.draw_field(step, model);
+        self.draw_field(step, predictor);
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Debug;
-use std::sync::atomic::AtomicBool;
 
+use physweep_compute::Cancel;
 use physweep_records::{Phase, TrialResult};
 
 use super::workers::{Finished, Workers};
@@ -27,7 +27,7 @@ pub fn sample(sweep: &Sweep, ledger: &Ledger, count: usize) -> Vec<usize> {
     trials.sort_unstable_by_key(|&at| sweep.jobs[at].id);
     let mut turns = HashMap::new();
     trials.sort_by_cached_key(|&at| {
-        let turn = turns.entry(sweep.trial_of(&sweep.jobs[at]).1.method.name).or_insert(0);
+        let turn = turns.entry(sweep.trial_of(&sweep.jobs[at]).1.method).or_insert(0);
         *turn += 1;
         *turn
     });
@@ -40,7 +40,7 @@ pub fn sample(sweep: &Sweep, ledger: &Ledger, count: usize) -> Vec<usize> {
 pub fn verify(
     assignment: &Assignment,
     threads: usize,
-    stop: &AtomicBool,
+    stop: &Cancel,
     mut show: impl FnMut(Event),
 ) -> Result<Vec<Job>, Error> {
     let mut different = Vec::new();

@@ -1,12 +1,12 @@
 //! The rayon workers. Each takes the next job, does it, and sends its record down a crossbeam channel.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use physweep_compute::kernel::level_name;
+use physweep_compute::Cancel;
 use physweep_records::Id;
 
 use super::job::{Finding, perform};
@@ -27,8 +27,14 @@ pub(super) struct Finished {
     pub record: Record,
 }
 
-/// Nothing waits for them: once this is dropped, each stops after the job that it is in.
-pub(super) struct Workers(Receiver<Finished>);
+/// Nothing waits for them: once this is dropped, each gives up the job that it is in.
+pub(super) struct Workers(Receiver<Finished>, Cancel);
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.1.cancel();
+    }
+}
 
 impl Workers {
     /// A retraining whose search is not among the jobs takes its architecture from the ledger.
@@ -45,7 +51,9 @@ impl Workers {
             );
         }
         let (finished, receiver) = bounded(BACKLOG);
+        let cancel = Cancel::default();
         let crew = Crew {
+cancel: cancel.clone(),
             sweeps: assignments.iter().map(|assignment| assignment.sweep.clone()).collect(),
             places,
             queue: Queue::new(&tickets, threads).into(),
@@ -56,13 +64,13 @@ impl Workers {
         for crew in std::iter::repeat_n(Arc::new(crew), threads) {
             pool.spawn(|| crew.work());
         }
-        Ok(Self(receiver))
+        Ok(Self(receiver, cancel))
     }
 
     /// Hands over what has arrived, or nothing at each heartbeat, until all is done or `stop` is set.
     pub fn each_batch(
         self,
-        stop: &AtomicBool,
+        stop: &Cancel,
         mut take: impl FnMut(Vec<Finished>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         loop {
@@ -70,7 +78,7 @@ impl Workers {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 first => first.ok(),
             };
-            let stopping = stop.load(Ordering::Relaxed);
+            let stopping = stop.is_cancelled();
             take(first.into_iter().chain(self.0.try_iter().take(self.0.len())).collect())?;
             if stopping {
                 return Err(Error::Interrupted);
@@ -81,6 +89,7 @@ impl Workers {
 }
 
 struct Crew {
+    cancel: Cancel,
     sweeps: Vec<Arc<Sweep>>,
     places: Vec<(u32, u32)>,
     queue: Mutex<Queue>,
@@ -123,7 +132,7 @@ impl Crew {
         let sweep = &self.sweeps[assignment];
         let finding =
             |search: u32| lock(&self.findings)[&(assignment, sweep.jobs[search as usize].id)].clone();
-        let outcome = perform(sweep, job, job.after.map(finding));
+        let outcome = perform(sweep, job, job.after.map(finding), &self.cancel);
         if let Outcome::Search(search) = &outcome {
             lock(&self.findings).insert((assignment, job.id), Finding::of(search));
         }

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use physweep_records::Estimate;
 use serde::{Deserialize, Serialize};
 
+use crate::data::rows::{Inputs, Matrix, Rows};
+use crate::data::split::folds;
+use crate::gp::spread;
 use crate::method::calibrated::{assess, fit_parameters};
-use crate::process::spread;
-use crate::rows::{Inputs, Matrix, Rows};
-use crate::split::folds;
 use crate::task::{Calibration, Task, metric};
 
 pub const FOLDS: usize = 5;

@@ -5,7 +5,7 @@ use super::family::Family;
 use super::frame::Frame;
 use super::model::Blend;
 use super::part::Findings;
-use crate::process::Recipe;
+use crate::gp::Recipe;
 use crate::task::Task;
 
 /// Such as `calibrated prior; range: 0.70 sparse [speed, abs(angle)] + 0.30 smooth reshaped`.

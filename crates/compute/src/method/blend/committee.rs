@@ -3,10 +3,10 @@
 //! A row's held-out error comes from the process that was tuned without it. Recipes that tune much
 //! therefore look no better than they are, and averaging over the folds steadies them.
 
-use crate::process::{Covariance, Process, Recipe, Sample, spread};
-use crate::rows::Matrix;
+use crate::data::rows::Matrix;
+use crate::data::split::deal;
+use crate::gp::{Covariance, Process, Recipe, Sample, spread};
 use crate::seed::Stream;
-use crate::split::deal;
 
 /// Features are searched for, and covariances first tuned, on this many rows at most.
 pub const TUNING_ROWS: usize = 256;

@@ -1,13 +1,13 @@
 //! What a blend is expected to take, from counts of its arithmetic and measured rates.
 
 use super::committee::{REFINING_EVALUATIONS, REFINING_ROWS, TUNING_ROWS, fold_count};
-use super::forest::Forest;
 use super::part::{FINALISTS, TRIAL_ROWS};
 use super::{Repertoire, baseline};
-use crate::method::Cost;
+use crate::gp::{MOST_CURVED, Recipe, centre_count};
+use crate::learner::Cost;
 use crate::method::calibrated::fit_cost;
-use crate::process::{MOST_CURVED, Recipe, centre_count};
 use crate::task::Task;
+use crate::trees::Forest;
 
 /// The evaluations of the marginal likelihood that a search and a dense recipe amount to.
 const OF_SEARCH: f64 = 1800.0;

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::rows::{Inputs, Matrix, Rows};
+use crate::gp::Sample;
 use crate::linalg::{add_scaled, dot, mean, mean_square};
-use crate::preprocess::with_priors;
-use crate::process::Sample;
-use crate::rows::{Inputs, Matrix, Rows};
 use crate::task::Task;
+use crate::task::with_priors;
 
 /// With up to this many outputs every prior is a column. With more, only the founder's is.
 const FEW_OUTPUTS: usize = 3;

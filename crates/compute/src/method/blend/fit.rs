@@ -15,12 +15,12 @@ use super::interval::Scores;
 use super::model::Blend;
 use super::part::{Findings, Part};
 use super::range::TrainingRange;
-use crate::method::{Fit, Job};
-use crate::preprocess::visible;
-use crate::rows::{Matrix, Rows};
+use crate::data::rows::{Matrix, Rows};
+use crate::data::split::groups;
+use crate::learner::{Fit, Job};
 use crate::seed::Stream;
-use crate::split::groups;
 use crate::task::Task;
+use crate::task::visible;
 
 pub fn fit(repertoire: &Repertoire, Job { task, train, seed, .. }: Job) -> Fit {
     let mut rows = shuffled(&train.without_copies(), seed);

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::baseline::Baseline;
 use super::family::{Family, Member};
 use super::frame::Frame;
-use crate::process::{Form, View, spread};
-use crate::rows::Rows;
+use crate::data::rows::Rows;
+use crate::gp::{Form, View, spread};
 use crate::task::Task;
 
 const MOST_ROWS: usize = 128;

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::rows::{Inputs, Matrix};
 use crate::linalg::{Cholesky, Panel, add_scaled, dot, mean_square, quantile};
-use crate::rows::{Inputs, Matrix};
 use crate::task::Task;
 
 /// With more outputs or inputs there are too many sets of shifts to try.
@@ -142,7 +142,9 @@ impl Shift {
         let [above, below] = [self.step, -self.step].map(|step| {
             let mut prior = vec![0.0; task.schema().outputs.len()];
             moved[self.column] = x[self.column] + step;
-            task.prior(&moved, &mut prior);
+            if task.prior(&moved, &mut prior).is_err() {
+                prior.fill(f64::NAN);
+            }
             prior
         });
         let slopes = above.iter().zip(below).map(|(above, below)| (above - below) / (2.0 * self.step));

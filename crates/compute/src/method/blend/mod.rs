@@ -10,7 +10,6 @@ mod cost;
 mod family;
 mod fit;
 mod footing;
-mod forest;
 mod frame;
 mod interval;
 mod model;
@@ -21,48 +20,49 @@ mod stack;
 mod tests;
 
 use self::model::Blend;
-use super::{Cost, Fit, Job, Learner, Method, Observer, decode};
-use crate::Refusal;
-use crate::process::Form::{Additive, Linear, Smooth, Varying};
-use crate::process::Recipe::{self, Dense, Enriched, Sparse};
-use crate::process::View::{Extended, Reshaped, Standardised, Whitened};
+use super::Method;
+use crate::ComputeError;
+use crate::gp::Form::{Additive, Linear, Smooth, Varying};
+use crate::gp::Recipe::{self, Dense, Enriched, Sparse};
+use crate::gp::View::{Extended, Reshaped, Standardised, Whitened};
+use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
 use crate::task::Task;
 
 const LEAST_ROWS: usize = 4;
 
-pub static GP: Method = Method {
-    name: "gp",
-    version: 3,
-    help: "A Gaussian process on the prior's errors, with prediction intervals",
-    settings: &[],
-    search: None,
-    learner: |_, _| {
-        let recipes = &[Dense(Smooth, Standardised), Dense(Smooth, Whitened)];
-        Ok(Box::new(Repertoire { recipes, reworks_prior: false, has_trees: false }))
-    },
-    load: decode::<Blend>,
-};
+pub fn gp() -> Method {
+    Method::new(
+        "gp",
+        3,
+        "A Gaussian process on the prior's errors, with prediction intervals",
+        |_, _| {
+            let recipes = &[Dense(Smooth, Standardised), Dense(Smooth, Whitened)];
+            Ok(Box::new(Repertoire { recipes, reworks_prior: false, has_trees: false }))
+        },
+        decode::<Blend>,
+    )
+}
 
-pub static AUTO: Method = Method {
-    name: "auto",
-    version: 3,
-    help: "Chooses and blends priors, features, Gaussian processes and trees by cross-validation",
-    settings: &[],
-    search: None,
-    learner: |_, _| {
-        let recipes = &[
-            Sparse,
-            Dense(Linear, Reshaped),
-            Dense(Smooth, Reshaped),
-            Dense(Smooth, Whitened),
-            Dense(Additive, Extended),
-            Enriched(Additive, Extended),
-            Enriched(Varying, Reshaped),
-        ];
-        Ok(Box::new(Repertoire { recipes, reworks_prior: true, has_trees: true }))
-    },
-    load: decode::<Blend>,
-};
+pub fn auto() -> Method {
+    Method::new(
+        "auto",
+        3,
+        "Chooses and blends priors, features, Gaussian processes and trees by cross-validation",
+        |_, _| {
+            let recipes = &[
+                Sparse,
+                Dense(Linear, Reshaped),
+                Dense(Smooth, Reshaped),
+                Dense(Smooth, Whitened),
+                Dense(Additive, Extended),
+                Enriched(Additive, Extended),
+                Enriched(Varying, Reshaped),
+            ];
+            Ok(Box::new(Repertoire { recipes, reworks_prior: true, has_trees: true }))
+        },
+        decode::<Blend>,
+    )
+}
 
 /// What a method lets its blend try.
 struct Repertoire {
@@ -73,16 +73,16 @@ struct Repertoire {
 }
 
 impl Learner for Repertoire {
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         if rows < LEAST_ROWS {
-            return Err(Refusal(format!(
+            return Err(ComputeError(format!(
                 "it cross-validates, which takes at least {LEAST_ROWS} training rows"
             )));
         }
         Ok(cost::cost(self, task, rows))
     }
 
-    fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, Refusal> {
+    fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, ComputeError> {
         self.cost(job.task, job.train.len())?;
         Ok(fit::fit(self, job))
     }

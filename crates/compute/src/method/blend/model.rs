@@ -9,8 +9,10 @@ use super::frame::Frame;
 use super::interval::Scores;
 use super::part::Part;
 use super::range::TrainingRange;
-use crate::method::{Model, encode, fingerprint};
-use crate::rows::{Inputs, Matrix};
+use crate::ComputeError;
+use crate::data::rows::{Inputs, Matrix};
+use crate::encoding::{encode, fingerprint};
+use crate::learner::Model;
 use crate::task::Task;
 
 #[derive(Serialize, Deserialize)]
@@ -20,7 +22,7 @@ pub struct Blend {
     pub parts: Vec<Part>,
     /// For each output. Classes have none.
     pub scores: Vec<Scores>,
-    #[serde(default, deserialize_with = "crate::format_1::absent")]
+    #[serde(default, deserialize_with = "crate::encoding::since_format_2")]
     pub range: TrainingRange,
 }
 
@@ -40,7 +42,7 @@ impl Blend {
 }
 
 impl Model for Blend {
-    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
+    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Result<Matrix, ComputeError> {
         let inputs = self.baseline.apply(task, Cow::Borrowed(inputs));
         let (height, width) = (inputs.prior.height(), inputs.prior.width());
         let mut errors = Matrix::zeros(height, width);
@@ -53,22 +55,22 @@ impl Model for Blend {
             }
         }
         let errors = self.frame.leave(task, &inputs, errors);
-        Matrix::from_fn(height, width, |row, at| inputs.prior.row(row)[at] + errors.row(row)[at])
+        Ok(Matrix::from_fn(height, width, |row, at| inputs.prior.row(row)[at] + errors.row(row)[at]))
     }
 
-    fn margins(&self, task: &dyn Task, inputs: &Inputs, share: f64) -> Option<Matrix> {
+    fn margins(&self, task: &dyn Task, inputs: &Inputs, share: f64) -> Result<Option<Matrix>, ComputeError> {
         if self.scores.is_empty() {
-            return None;
+            return Ok(None);
         }
         let inputs = self.baseline.apply(task, Cow::Borrowed(inputs));
         let doubts = self.parts.iter().map(|part| part.doubts(&part.family.columns(task, &inputs)));
         let variances = self.variances(task, &inputs, &doubts.collect::<Vec<_>>());
         let reaches: Vec<f64> = self.scores.iter().map(|scores| scores.reach(share)).collect();
-        Some(Matrix::from_fn(variances.height(), variances.width(), |row, at| {
+        Ok(Some(Matrix::from_fn(variances.height(), variances.width(), |row, at| {
             // A stationary covariance stops growing with distance, but the errors need not.
             let growth = 1.0 + self.range.squared_distance(inputs.x.row(row));
             reaches[at] * (growth * variances.row(row)[at]).sqrt()
-        }))
+        })))
     }
 
     fn parameter_count(&self) -> u64 {

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::Repertoire;
 use super::committee::{Committee, Lesson, Tuned};
 use super::family::Family;
-use super::forest::Forest;
 use super::stack::stack;
+use crate::data::rows::Matrix;
+use crate::gp::{Covariance, Doubt, Process, Recipe};
 use crate::linalg::add_scaled;
-use crate::process::{Covariance, Doubt, Process, Recipe};
-use crate::rows::Matrix;
+use crate::trees::Forest;
 
 /// With more rows, the recipes are first compared on this many, and only the finalists go on.
 pub const TRIAL_ROWS: usize = 512;

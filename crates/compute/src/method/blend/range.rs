@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::rows::Matrix;
+use crate::data::rows::Matrix;
 
 /// The least and the greatest training value of each input.
 #[derive(Default, Serialize, Deserialize)]

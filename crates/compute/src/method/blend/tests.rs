@@ -1,18 +1,18 @@
 //! `linear`, `gp` and `auto`, from rows to predictions.
 
 use crate::Registry;
-use crate::method::{Fit, Unobserved};
-use crate::rows::{Matrix, Rows};
+use crate::data::rows::{Matrix, Rows};
+use crate::learner::{Fit, Unobserved};
 use crate::seed::Stream;
 use crate::setting::{Settings, Values};
 use crate::task::table::{Definition, Table};
-use crate::task::{Parameter, Task, metric};
+use crate::task::{Parameter, Task};
 use crate::testing::{job, simulated, task};
 
 const METHODS: [&str; 3] = ["linear", "gp", "auto"];
 
 fn fit(method: &str, task: &dyn Task, rows: &Rows) -> Fit {
-    let configure = Registry::default().method(method).unwrap().learner;
+    let configure = Registry::default().method(method).unwrap().learner.clone();
     configure(&mut Settings::new(&Values::new()), task)
         .unwrap()
         .fit(job(task, rows), &mut Unobserved)
@@ -20,12 +20,16 @@ fn fit(method: &str, task: &dyn Task, rows: &Rows) -> Fit {
 }
 
 fn error(fit: &Fit, task: &dyn Task, test: &Rows) -> f64 {
-    task.error(&fit.model.predict(task, &test.inputs), &test.y)
+    task.error(&fit.model.predict(task, &test.inputs).unwrap(), &test.y)
 }
 
 fn coverage(fit: &Fit, task: &dyn Task, test: &Rows) -> f64 {
-    let margins = fit.model.margins(task, &test.inputs, 0.9).unwrap();
-    metric::coverage(&fit.model.predict(task, &test.inputs), &margins, &test.y)
+    let margins = fit.model.margins(task, &test.inputs, 0.9).unwrap().unwrap();
+    let predicted = fit.model.predict(task, &test.inputs).unwrap();
+    let held = predicted
+        .zip_with(&test.y, |a, b| (a - b).abs())
+        .zip_with(&margins, |miss, margin| f64::from(miss <= margin));
+    crate::linalg::mean(held.values())
 }
 
 /// The inputs are `x0`, `x1`, …; a prior that has a `k` starts it at 1.
@@ -46,7 +50,7 @@ fn draw(task: &dyn Task, count: usize, seed: u64, law: impl Fn(&mut [f64], f64) 
     let mut stream = Stream::new(seed, "test", 0);
     let mut x = Matrix::from_fn(count, task.schema().inputs, |_, _| stream.uniform(1.0, 2.0));
     let y = Matrix::from_fn(count, 1, |row, _| law(x.row_mut(row), stream.normal(0.0, 1.0)));
-    Rows::new(task.inputs(x), y)
+    Rows::new(task.inputs(x).unwrap(), y)
 }
 
 #[test]
@@ -69,9 +73,12 @@ fn a_saved_model_predicts_the_same_bits_for_a_row_alone() {
         let model = fit(method, &*task, &train).model;
         let loaded = crate::testing::reloaded(method, &*model);
         let row = test.inputs.select(&[70]);
-        assert_eq!(loaded.predict(&*task, &row), model.predict(&*task, &test.inputs).select(&[70]));
-        let together = model.margins(&*task, &test.inputs, 0.9).map(|margins| margins.select(&[70]));
-        assert_eq!(loaded.margins(&*task, &row, 0.9), together);
+        assert_eq!(
+            loaded.predict(&*task, &row).unwrap(),
+            model.predict(&*task, &test.inputs).unwrap().select(&[70])
+        );
+        let together = model.margins(&*task, &test.inputs, 0.9).unwrap().map(|margins| margins.select(&[70]));
+        assert_eq!(loaded.margins(&*task, &row, 0.9).unwrap(), together);
     }
 }
 
@@ -110,7 +117,10 @@ fn auto_turns_to_trees_where_the_law_has_regimes() {
     let [auto, gp] = ["auto", "gp"].map(|method| fit(method, &task, &train));
     assert!(error(&auto, &task, &test) < error(&gp, &task, &test));
     let loaded = crate::testing::reloaded("auto", &*auto.model);
-    assert_eq!(loaded.predict(&task, &test.inputs), auto.model.predict(&task, &test.inputs));
+    assert_eq!(
+        loaded.predict(&task, &test.inputs).unwrap(),
+        auto.model.predict(&task, &test.inputs).unwrap()
+    );
     assert!(auto.choice.unwrap().contains(" trees"));
 }
 
@@ -169,7 +179,7 @@ fn awkward_tables_give_finite_predictions_and_intervals() {
                 own <= 3.0 * of_prior,
                 "{method} with {case} in {groups} groups: {own} against {of_prior}"
             );
-            let margins = fit.model.margins(&task, &test.inputs, 0.99).into_iter();
+            let margins = fit.model.margins(&task, &test.inputs, 0.99).unwrap().into_iter();
             assert!(
                 margins.flat_map(|all| all.values().to_vec()).all(f64::is_finite),
                 "{method} with {case}"
@@ -183,7 +193,7 @@ fn classes_are_predicted_without_intervals() {
     let (task, test) = (task("projectile"), simulated("projectile", 1001, 100));
     let fit = fit("auto", &*task, &simulated("projectile", 1000, 32));
     assert_eq!(error(&fit, &*task, &test), 0.0);
-    assert!(fit.model.margins(&*task, &test.inputs, 0.9).is_none());
+    assert!(fit.model.margins(&*task, &test.inputs, 0.9).unwrap().is_none());
 }
 
 #[test]
@@ -194,9 +204,9 @@ fn intervals_hold_with_eight_rows_and_keep_growing_with_distance() {
         let fits: Vec<_> = (1..=60).map(|seed| fit(method, &task, &draw(&task, 8, seed, law))).collect();
         let held = fits.iter().map(|fit| coverage(fit, &task, &test)).sum::<f64>() / 60.0;
         assert!(held > 0.86, "{method}: {held}");
-        let far = task.inputs(Matrix::new(3, 2, vec![3.0, 1.5, 12.0, 1.5, 102.0, 1.5]));
+        let far = task.inputs(Matrix::new(3, 2, vec![3.0, 1.5, 12.0, 1.5, 102.0, 1.5])).unwrap();
         for fit in &fits {
-            let margins = fit.model.margins(&task, &far, 0.9).unwrap();
+            let margins = fit.model.margins(&task, &far, 0.9).unwrap().unwrap();
             assert!(margins.values().is_sorted_by(|near, far| 2.0 * near < *far), "{margins:?}");
         }
     }
@@ -208,6 +218,6 @@ fn copies_of_rows_change_no_model() {
     let once = draw(&task, 20, 0, |x, noise| x[0] + noise);
     let numbers: Vec<usize> = (0..60).map(|row| row % 20).collect();
     let groups = Some(numbers.iter().map(|&row| row as u32).collect());
-    let thrice = Rows { groups, repeats: crate::copies::Repeats::Copies, ..once.select(&numbers) };
+    let thrice = Rows { groups, repeats: crate::data::copies::Repeats::Copies, ..once.select(&numbers) };
     assert_eq!(fit("auto", &task, &thrice).model.save(), fit("auto", &task, &once).model.save());
 }

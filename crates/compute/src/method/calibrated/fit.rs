@@ -3,10 +3,10 @@
 use physweep_records::Estimate;
 
 use super::residuals::Residuals;
+use crate::data::rows::Rows;
+use crate::learner::Cost;
 use crate::least_squares::{Point, Problem, Solution, Stop, local_fit, multistart, uncertainties};
 use crate::linalg::mean_square;
-use crate::method::Cost;
-use crate::rows::Rows;
 use crate::seed::Stream;
 use crate::task::{Calibration, Task, metric};
 

@@ -9,36 +9,38 @@ use serde::{Deserialize, Serialize};
 
 pub use fit::{assess, fit_cost, fit_parameters};
 
-use super::{Cost, Fit, Job, Learner, Method, Model, Observer, decode, encode, fingerprint};
-use crate::Refusal;
+use super::Method;
+use crate::ComputeError;
+use crate::data::rows::{Inputs, Matrix};
+use crate::encoding::{encode, fingerprint};
+use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, decode};
 use crate::least_squares::Solution;
-use crate::rows::{Inputs, Matrix};
 use crate::task::{Calibration, Task};
 
-pub static METHOD: Method = Method {
-    name: "calibrated",
-    version: 2,
-    help: "The prior with its parameters fitted to the training rows",
-    settings: &[],
-    search: None,
-    learner: |_, task| calibration_of(task).map(|_| Box::new(Calibrate) as _),
-    load: decode::<Calibrated>,
-};
+pub fn method() -> Method {
+    Method::new(
+        "calibrated",
+        2,
+        "The prior with its parameters fitted to the training rows",
+        |_, task| calibration_of(task).map(|_| Box::new(Calibrate) as _),
+        decode::<Calibrated>,
+    )
+}
 
-fn calibration_of(task: &dyn Task) -> Result<&dyn Calibration, Refusal> {
+fn calibration_of(task: &dyn Task) -> Result<&dyn Calibration, ComputeError> {
     let reason =
         "it fits the prior's parameters, and there are none: it needs task = \"table\" with [parameters]";
-    task.calibration().ok_or_else(|| Refusal::new(reason))
+    task.calibration().ok_or_else(|| ComputeError::new(reason))
 }
 
 struct Calibrate;
 
 impl Learner for Calibrate {
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         Ok(fit_cost(task, rows))
     }
 
-    fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, Refusal> {
+    fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, ComputeError> {
         let calibration = calibration_of(job.task)?;
         let Solution { point, stop } = fit::solve(calibration, job.train);
         let fitted = fit::estimates(calibration, job.train, &point);
@@ -52,8 +54,8 @@ struct Calibrated {
 }
 
 impl Model for Calibrated {
-    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
-        task.calibration().expect("it was fitted on this task").priors_with(&self.values, &inputs.x)
+    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Result<Matrix, ComputeError> {
+        Ok(task.calibration().expect("it was fitted on this task").priors_with(&self.values, &inputs.x))
     }
 
     fn parameter_count(&self) -> u64 {

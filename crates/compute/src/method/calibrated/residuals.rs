@@ -3,9 +3,9 @@
 use std::cell::{OnceCell, RefCell};
 use std::f64::consts::PI;
 
+use crate::data::rows::Rows;
 use crate::least_squares::{Bounds, Misfit, Problem};
 use crate::linalg::{dot, mean_square};
-use crate::rows::Rows;
 use crate::seed::Stream;
 use crate::task::Calibration;
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use physweep_records::Estimate;
 
 use super::*;
-use crate::method::Unobserved;
-use crate::rows::Rows;
+use crate::data::rows::Rows;
+use crate::learner::Unobserved;
 use crate::seed::Stream;
 use crate::task::Parameter;
 use crate::task::table::{Definition, Table};
@@ -32,7 +32,7 @@ fn table(inputs: &[&str], priors: &[&str], parameters: &str) -> Table {
 /// Rows of `law`, with each output's noise as a share of its spread.
 fn draw(law: &Table, [low, high]: [f64; 2], noises: &[f64], count: usize, seed: u64) -> Rows {
     let mut stream = Stream::new(seed, "test", 0);
-    let inputs = law.inputs(Matrix::from_fn(count, 1, |_, _| stream.uniform(low, high)));
+    let inputs = law.inputs(Matrix::from_fn(count, 1, |_, _| stream.uniform(low, high))).unwrap();
     let spreads = crate::task::metric::spreads(&inputs.prior);
     let y = Matrix::from_fn(count, noises.len(), |row, at| {
         stream.normal(inputs.prior.row(row)[at], noises[at] * spreads[at])
@@ -84,7 +84,7 @@ fn poor_starts_reach_a_fit_as_good_as_the_truth() {
         for (seed, count) in [40, 128, 200, 300, 2000].into_iter().enumerate() {
             let rows = draw(&law, range, &[0.03], count, seed as u64);
             let fit = calibrate(&prior, &rows);
-            let error = law.error(&fit.model.predict(&prior, &rows.inputs), &rows.y);
+            let error = law.error(&fit.model.predict(&prior, &rows.inputs).unwrap(), &rows.y);
             if error > law.error(&rows.inputs.prior, &rows.y) || fit.warning.is_some() {
                 misses.push(format!("{formula} from {start} on {count} rows: {:?}", fit.warning));
             }
@@ -109,7 +109,8 @@ fn ties_keep_the_signs_of_the_start() {
 fn evenly_spaced_rows_give_the_frequency_nearest_to_the_start() {
     for (count, frequency) in [(40, 3.0), (50, 4.5), (64, 7.0), (100, 5.0), (101, 12.0)] {
         let law = table(&["x"], &["a * sin(w * x + p)"], &format!("a=2 w={frequency} p=1"));
-        let inputs = law.inputs(Matrix::from_fn(count, 1, |row, _| 10.0 * row as f64 / count as f64));
+        let inputs =
+            law.inputs(Matrix::from_fn(count, 1, |row, _| 10.0 * row as f64 / count as f64)).unwrap();
         let rows = Rows::new(inputs.clone(), inputs.prior);
         let values = fit_parameters(&table(&["x"], &["a * sin(w * x + p)"], "a=1 w=2 p=0"), &rows);
         assert!((values[1] - frequency).abs() < 1e-6, "{values:?}");
@@ -195,10 +196,10 @@ fn nist_problems_reach_their_certified_values() {
         for (start, is_near) in [(&problem.start1, false), (&problem.start2, true)] {
             let start: Vec<String> = start.iter().map(|(name, value)| format!("{name}={value}")).collect();
             let table = table(&inputs, &[&problem.formula], &start.join(" "));
-            let rows = Rows::new(table.inputs(x.clone()), y.clone());
+            let rows = Rows::new(table.inputs(x.clone()).unwrap(), y.clone());
             let fit = calibrate(&table, &rows);
-            let squares =
-                y.height() as f64 * table.error(&fit.model.predict(&table, &rows.inputs), &y).powi(2);
+            let squares = y.height() as f64
+                * table.error(&fit.model.predict(&table, &rows.inputs).unwrap(), &y).powi(2);
             assert!(squares <= 1.000001 * problem.residual_sum_of_squares + 1e-20, "{name} from {start:?}");
             assert_eq!(fit.warning, None, "{name}");
             // From the far start, terms may swap their roles. Lanczos1's residuals are rounding errors.

@@ -2,22 +2,24 @@
 
 use physweep_records::SearchOutcome;
 
-use super::manual::stream_then;
 use super::physics_nas::{Gated, searched};
 use super::validation::{Judge, Validation};
-use crate::Refusal;
-use crate::method::{Cost, Job, Method, Search};
+use crate::ComputeError;
+use crate::learner::{Cost, Job, Search};
+use crate::method::Method;
 use crate::net::architecture::{Architecture, Link, Op, State};
 use crate::net::search::logits::Logits;
 use crate::seed::Stream;
 use crate::setting::Settings;
 use crate::task::Task;
 
-pub static METHOD: Method = searched(
-    "adaptive_nas",
-    "The gated search proposes graphs; validation picks one, and drops the edges that do not help",
-    |settings, task| Ok(Box::new(Adaptive::read(settings, task)?)),
-);
+pub fn method() -> Method {
+    searched(
+        "adaptive_nas",
+        "The gated search proposes graphs; validation picks one, and drops the edges that do not help",
+        |settings, task| Ok(Box::new(Adaptive::read(settings, task)?)),
+    )
+}
 
 /// Proposals drawn from the final logits, beside the likeliest ones.
 const DRAWN: usize = 2;
@@ -32,12 +34,12 @@ pub struct Adaptive {
 }
 
 impl Adaptive {
-    pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, Refusal> {
+    pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, ComputeError> {
         Ok(Self { gated: Gated::read(settings, task)?, validation: Validation::read(settings, task)? })
     }
 
     pub fn arithmetic(&self, task: &dyn Task, rows: usize) -> f64 {
-        let one = self.validation.arithmetic(&stream_then(&[Op::Fc]), task, rows);
+        let one = self.validation.arithmetic(&Architecture::two_layers(&[Op::Fc]), task, rows);
         self.gated.arithmetic(task, rows) + TYPICAL_CANDIDATES * one
     }
 
@@ -76,7 +78,7 @@ impl Adaptive {
 }
 
 impl Search for Adaptive {
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         let gated = self.gated.cost(task, rows)?;
         Ok(Cost {
             nanoseconds: gated.nanoseconds * self.arithmetic(task, rows) / self.gated.arithmetic(task, rows),
@@ -84,7 +86,7 @@ impl Search for Adaptive {
         })
     }
 
-    fn search(&self, job: Job) -> Result<SearchOutcome, Refusal> {
+    fn search(&self, job: Job) -> Result<SearchOutcome, ComputeError> {
         let mut judge = self.validation.judge(job)?;
         let searched = self.gated.run(job)?;
         let proposals = self.proposals(&searched.logits, job.seed);

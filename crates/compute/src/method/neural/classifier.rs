@@ -4,10 +4,11 @@ use physweep_records::Layout;
 
 use super::cost;
 use super::settings::{self, *};
-use crate::Refusal;
+use crate::ComputeError;
 use crate::kernel::adam::Rule;
 use crate::kernel::{Activation, Weights};
-use crate::method::{Cost, Fit, Job, Learner, Method, Observer, decode};
+use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
+use crate::method::Method;
 use crate::net::schedule::Schedule;
 use crate::net::train::Training;
 use crate::net::{Edge, Graph, Input, Network, Objective, Operation, Source};
@@ -17,42 +18,45 @@ use crate::task::Task;
 
 const START_BOUND: f64 = 0.05;
 
-pub static PHYSICS_FEATURE: Method = Method {
-    name: "physics_feature",
-    version: 1,
-    help: "A linear softmax on the one number in which physics sums up a row",
-    settings: &[&OPTIMIZER, &LEARNING_RATE, &BATCH_SIZE, &STEPS],
-    search: None,
-    learner: |settings, task| {
-        let training = training(settings, task, "sgd", 0.5)?;
-        let column = task.physics_feature().ok_or_else(|| Refusal::new("the task has no physics feature"))?;
-        Ok(Box::new(Classifier { source: Source::Column(column), hidden: None, training }))
-    },
-    load: decode::<Network>,
-};
+pub fn physics_feature() -> Method {
+    Method::new(
+        "physics_feature",
+        1,
+        "A linear softmax on the one number in which physics sums up a row",
+        |settings, task| {
+            let training = training(settings, task, "sgd", 0.5)?;
+            let column =
+                task.physics_feature().ok_or_else(|| ComputeError::new("the task has no physics feature"))?;
+            Ok(Box::new(Classifier { source: Source::Column(column), hidden: None, training }))
+        },
+        decode::<Network>,
+    )
+    .with_settings(&[&OPTIMIZER, &LEARNING_RATE, &BATCH_SIZE, &STEPS])
+}
 
-pub static RAW_MLP: Method = Method {
-    name: "raw_mlp",
-    version: 1,
-    help: "A classifier with one hidden layer, on the raw inputs",
-    settings: &[&HIDDEN, &ACTIVATION, &OPTIMIZER, &LEARNING_RATE, &BATCH_SIZE, &STEPS],
-    search: None,
-    learner: |settings, task| {
-        let training = training(settings, task, "adam", 0.01)?;
-        let hidden = Some((settings.count(&HIDDEN, 16), settings::activation(settings, "leaky_relu")));
-        Ok(Box::new(Classifier { source: Source::X, hidden, training }))
-    },
-    load: decode::<Network>,
-};
+pub fn raw_mlp() -> Method {
+    Method::new(
+        "raw_mlp",
+        1,
+        "A classifier with one hidden layer, on the raw inputs",
+        |settings, task| {
+            let training = training(settings, task, "adam", 0.01)?;
+            let hidden = Some((settings.count(&HIDDEN, 16), settings::activation(settings, "leaky_relu")));
+            Ok(Box::new(Classifier { source: Source::X, hidden, training }))
+        },
+        decode::<Network>,
+    )
+    .with_settings(&[&HIDDEN, &ACTIVATION, &OPTIMIZER, &LEARNING_RATE, &BATCH_SIZE, &STEPS])
+}
 
 fn training(
     settings: &mut Settings,
     task: &dyn Task,
     optimizer: &str,
     rate: f64,
-) -> Result<Training, Refusal> {
+) -> Result<Training, ComputeError> {
     if task.schema().layout != Layout::Classes {
-        return Err(Refusal::new("it is a classifier, and the task's outputs are not classes"));
+        return Err(ComputeError::new("it is a classifier, and the task's outputs are not classes"));
     }
     Ok(Training {
         objective: Objective::CrossEntropy,
@@ -96,7 +100,7 @@ impl Classifier {
 }
 
 impl Learner for Classifier {
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         let widths = self.widths(task);
         let weights = widths.windows(2).map(|ends| (ends[0] + 1) * ends[1]).sum();
         Ok(cost::of_training(&self.training, task, weights, widths.iter().sum(), rows))
@@ -106,7 +110,7 @@ impl Learner for Classifier {
         true
     }
 
-    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, Refusal> {
+    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, ComputeError> {
         Ok(self.training.run(self.network(job), job, observer).into())
     }
 }

@@ -1,6 +1,6 @@
 //! The counted cost of training a network.
 
-use crate::method::Cost;
+use crate::learner::Cost;
 use crate::net::train::Training;
 use crate::task::Task;
 

@@ -2,79 +2,69 @@
 
 use super::recipe::{Recipe, Uses};
 use super::settings::{ARCHITECTURE, OF_TRAINING};
-use crate::Refusal;
-use crate::method::{Configure, Cost, Fit, Job, Learner, Method, Observer, decode};
+use crate::ComputeError;
+use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
+use crate::method::Method;
 use crate::net::Network;
-use crate::net::architecture::{Architecture, Link, Op, State};
+use crate::net::architecture::{Architecture, Op};
 use crate::setting::Settings;
 use crate::task::Task;
 
-pub static NAIVE: Method =
+pub fn naive() -> Method {
     manual("naive", "A network on the inputs, which never sees the prior", |settings, task| {
-        Fixed::boxed(stream_then(&[Op::Fc]), settings, task, false)
-    });
-
-pub static FUSION: Method = manual(
-    "fusion",
-    "One stream on the inputs and one on the prior, joined by a last layer",
-    |settings, task| Fixed::boxed(two_streams(), settings, task, false),
-);
-
-pub static RESIDUAL: Method =
-    manual("residual", "The prior, plus a network on the inputs", |settings, task| {
-        Fixed::boxed(stream_then(&[Op::Fc, Op::Skip]), settings, task, false)
-    });
-
-pub static REGULARIZED: Method = manual(
-    "regularized",
-    "As `naive`, with a penalty on predictions that physics forbids",
-    |settings, task| {
-        if task.penalty().is_none() {
-            return Err(Refusal::new("it needs a penalty, and the task has no `constraints`"));
-        }
-        Fixed::boxed(stream_then(&[Op::Fc]), settings, task, true)
-    },
-);
-
-pub static EMBEDDED: Method =
-    manual("embedded", "A network estimates the parameters of the physical model", |settings, task| {
-        Fixed::boxed(stream_then(&[Op::Physics]), settings, task, false)
-    });
-
-pub static GRAPH: Method = Method {
-    settings: &[&ARCHITECTURE],
-    ..manual("graph", "The `architecture` that you write, trained as a searched one is", |settings, task| {
-        let text = settings.text(&ARCHITECTURE, "h1 = fc_relu(both); y = skip(prior) + fc(h1)");
-        Ok(Box::new(Fixed { written: true, ..Fixed::read(text.parse()?, settings, task, true)? }))
+        Fixed::boxed(Architecture::two_layers(&[Op::Fc]), settings, task, false)
     })
-};
-
-const fn manual(name: &'static str, help: &'static str, learner: Configure<dyn Learner>) -> Method {
-    Method { name, version: 2, help, settings: OF_TRAINING, search: None, learner, load: decode::<Network> }
 }
 
-/// Two hidden layers on the inputs. Of the last operations, a skip takes the prior.
-pub fn stream_then(last: &[Op]) -> Architecture {
-    let (first, second) = (State::Hidden(1), State::Hidden(2));
-    let last = last
-        .iter()
-        .map(|&op| Link::new(State::Output, op, if op == Op::Skip { State::Prior } else { second }));
-    Architecture::new(
-        [Link::new(first, Op::FcRelu, State::X), Link::new(second, Op::FcRelu, first)]
-            .into_iter()
-            .chain(last),
+pub fn fusion() -> Method {
+    manual(
+        "fusion",
+        "One stream on the inputs and one on the prior, joined by a last layer",
+        |settings, task| Fixed::boxed(Architecture::two_streams(), settings, task, false),
     )
 }
 
-pub fn two_streams() -> Architecture {
-    let [of_x, of_prior, joined] = [1, 2, 3].map(State::Hidden);
-    Architecture::new([
-        Link::new(of_x, Op::FcRelu, State::X),
-        Link::new(of_prior, Op::FcRelu, State::Prior),
-        Link::new(joined, Op::FcRelu, of_x),
-        Link { slot: 1, ..Link::new(joined, Op::FcRelu, of_prior) },
-        Link::new(State::Output, Op::Fc, joined),
-    ])
+pub fn residual() -> Method {
+    manual("residual", "The prior, plus a network on the inputs", |settings, task| {
+        Fixed::boxed(Architecture::two_layers(&[Op::Fc, Op::Skip]), settings, task, false)
+    })
+}
+
+pub fn regularized() -> Method {
+    manual(
+        "regularized",
+        "As `naive`, with a penalty on predictions that physics forbids",
+        |settings, task| {
+            if task.penalty().is_none() {
+                return Err(ComputeError::new("it needs a penalty, and the task has no `constraints`"));
+            }
+            Fixed::boxed(Architecture::two_layers(&[Op::Fc]), settings, task, true)
+        },
+    )
+}
+
+pub fn embedded() -> Method {
+    manual("embedded", "A network estimates the parameters of the physical model", |settings, task| {
+        Fixed::boxed(Architecture::two_layers(&[Op::Physics]), settings, task, false)
+    })
+}
+
+pub fn graph() -> Method {
+    let method = manual(
+        "graph",
+        "The `architecture` that you write, trained as a searched one is",
+        |settings, task| {
+            let text = settings.text(&ARCHITECTURE, "h1 = fc_relu(both); y = skip(prior) + fc(h1)");
+            Ok(Box::new(Fixed { written: true, ..Fixed::read(text.parse()?, settings, task, true)? }))
+        },
+    );
+    method.with_settings(&[&ARCHITECTURE])
+}
+
+type Configure = fn(&mut Settings, &dyn Task) -> Result<Box<dyn Learner>, ComputeError>;
+
+fn manual(name: &str, help: &str, learner: Configure) -> Method {
+    Method::new(name, 2, help, learner, decode::<Network>).with_settings(OF_TRAINING)
 }
 
 struct Fixed {
@@ -90,10 +80,10 @@ impl Fixed {
         settings: &mut Settings,
         task: &dyn Task,
         penalty: bool,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self, ComputeError> {
         let uses = Uses { operation: architecture.has(Op::Physics), penalty };
         if uses.operation && task.physics().is_none() {
-            return Err(Refusal::new(
+            return Err(ComputeError::new(
                 "it needs a physics operation, and the task has no `[parameters]` to estimate",
             ));
         }
@@ -105,13 +95,13 @@ impl Fixed {
         settings: &mut Settings,
         task: &dyn Task,
         penalised: bool,
-    ) -> Result<Box<dyn Learner>, Refusal> {
+    ) -> Result<Box<dyn Learner>, ComputeError> {
         Ok(Box::new(Self::read(architecture, settings, task, penalised)?))
     }
 }
 
 impl Learner for Fixed {
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         Ok(self.recipe.cost(&self.architecture, task, rows))
     }
 
@@ -123,7 +113,7 @@ impl Learner for Fixed {
         true
     }
 
-    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, Refusal> {
+    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, ComputeError> {
         let edges = if self.written { self.architecture.edges() } else { Vec::new() };
         Ok(Fit { edges, ..self.recipe.train(&self.architecture, job, observer).into() })
     }

@@ -3,43 +3,40 @@
 use physweep_records::SearchOutcome;
 
 use super::cost;
-use super::manual::stream_then;
 use super::recipe::{Design, Protocol, Recipe, TUNED_RATE, Uses};
 use super::settings::*;
-use crate::Refusal;
-use crate::method::{Configure, Cost, Fit, Job, Learner, Method, Observer, Search, decode};
+use crate::ComputeError;
+use crate::data::split::halves;
+use crate::learner::{Cost, Fit, Job, Learner, Observer, Search, decode};
+use crate::method::Method;
 use crate::net::Network;
 use crate::net::architecture::{Architecture, Link, Op};
 use crate::net::scaled::PRIOR_SKIP;
 use crate::net::search::{GatedSearch, Length, Searched, Space};
 use crate::setting::Settings;
-use crate::split::halves;
 use crate::task::Task;
 
-pub static METHOD: Method = searched(
-    "physics_nas",
-    "A gated search over blends of prior and network; its likeliest graph is retrained",
-    |settings, task| Ok(Box::new(Gated::read(settings, task)?)),
-);
+pub fn method() -> Method {
+    searched(
+        "physics_nas",
+        "A gated search over blends of prior and network; its likeliest graph is retrained",
+        |settings, task| Ok(Box::new(Gated::read(settings, task)?)),
+    )
+}
 
 const BATCH_SIZE: usize = 8;
 /// A search step costs about as much as a training step on this share of all candidates' weights.
 const SHARE_COMPUTED: f64 = 0.3;
 
 /// A method that finds an architecture, and retrains it.
-pub const fn searched(name: &'static str, help: &'static str, search: Configure<dyn Search>) -> Method {
-    let learner: Configure<dyn Learner> =
-        |settings, task| Ok(Box::new(Retraining(Recipe::read(settings, task, Uses::ALL)?)));
-    Method {
-        name,
-        version: 2,
-        help,
-        settings: OF_SEARCH,
-        search: Some(search),
-        learner,
-        load: decode::<Network>,
-    }
+pub fn searched(name: &str, help: &str, search: Configure) -> Method {
+    let learner = |settings: &mut Settings, task: &dyn Task| {
+        Ok(Box::new(Retraining(Recipe::read(settings, task, Uses::ALL)?)) as _)
+    };
+    Method::new(name, 2, help, learner, decode::<Network>).with_settings(OF_SEARCH).with_search(search)
 }
+
+type Configure = fn(&mut Settings, &dyn Task) -> Result<Box<dyn Search>, ComputeError>;
 
 pub struct Gated {
     pub design: Design,
@@ -48,7 +45,7 @@ pub struct Gated {
 }
 
 impl Gated {
-    pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, Refusal> {
+    pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, ComputeError> {
         let design = Design::read(settings, task, Uses::ALL)?;
         let space = space(settings, design.protocol, task);
         let (length, learning_rate, arch_learning_rate) = if design.protocol == Protocol::Paper {
@@ -69,10 +66,10 @@ impl Gated {
         Ok(Self { design, space, search })
     }
 
-    pub fn run(&self, job: Job) -> Result<Searched, Refusal> {
+    pub fn run(&self, job: Job) -> Result<Searched, ComputeError> {
         let halves = halves(job.train);
         if halves.iter().any(|half| half.len() < GatedSearch::LEAST_ROWS / 2) {
-            return Err(Refusal::new(
+            return Err(ComputeError::new(
                 "the training rows' groups cannot be split into two halves of two rows or more",
             ));
         }
@@ -113,9 +110,9 @@ pub fn outcome(architecture: &Architecture) -> SearchOutcome {
 }
 
 impl Search for Gated {
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         if rows < GatedSearch::LEAST_ROWS {
-            return Err(Refusal(format!(
+            return Err(ComputeError(format!(
                 "the search needs at least {} training rows",
                 GatedSearch::LEAST_ROWS
             )));
@@ -129,7 +126,7 @@ impl Search for Gated {
         })
     }
 
-    fn search(&self, job: Job) -> Result<SearchOutcome, Refusal> {
+    fn search(&self, job: Job) -> Result<SearchOutcome, ComputeError> {
         let searched = self.run(job)?;
         Ok(self.outcome(&self.space.architecture(&searched.logits.likeliest(&self.space)), searched))
     }
@@ -140,8 +137,8 @@ pub struct Retraining(pub Recipe);
 
 impl Learner for Retraining {
     /// The architecture is not known yet; a stream of two layers is typical.
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
-        Ok(self.0.cost(&stream_then(&[Op::Fc]), task, rows))
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
+        Ok(self.0.cost(&Architecture::two_layers(&[Op::Fc]), task, rows))
     }
 
     fn unchanged_since(&self) -> Option<u32> {
@@ -152,9 +149,10 @@ impl Learner for Retraining {
         true
     }
 
-    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, Refusal> {
-        let text =
-            job.architecture.ok_or_else(|| Refusal::new("a retraining needs its search's architecture"))?;
+    fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, ComputeError> {
+        let text = job
+            .architecture
+            .ok_or_else(|| ComputeError::new("a retraining needs its search's architecture"))?;
         Ok(self.0.train(&text.parse()?, job, observer).into())
     }
 }

@@ -5,25 +5,29 @@ use physweep_records::SearchOutcome;
 use super::adaptive_nas::Adaptive;
 use super::physics_nas::{outcome, searched, space};
 use super::recipe::{Design, Protocol, Uses};
-use crate::Refusal;
-use crate::method::{Cost, Job, Method, Search};
+use crate::ComputeError;
+use crate::learner::{Cost, Job, Search};
+use crate::method::Method;
 use crate::net::architecture::Architecture;
 use crate::net::search::Space;
 use crate::net::search::logits::Logits;
 use crate::seed::Stream;
 use crate::task::Task;
 
-pub static RANDOM_NAS: Method =
+pub fn random_nas() -> Method {
     searched("random_nas", "One graph drawn at random from the search's space", |settings, task| {
         let protocol = Design::read(settings, task, Uses::ALL)?.protocol;
         Ok(Box::new(OneDraw(space(settings, protocol, task))))
-    });
+    })
+}
 
-pub static RANDOM_SEARCH: Method = searched(
-    "random_search",
-    "The best, by validation, of as many random graphs as a search's arithmetic would train",
-    |settings, task| Ok(Box::new(BestOfMany(Adaptive::read(settings, task)?))),
-);
+pub fn random_search() -> Method {
+    searched(
+        "random_search",
+        "The best, by validation, of as many random graphs as a search's arithmetic would train",
+        |settings, task| Ok(Box::new(BestOfMany(Adaptive::read(settings, task)?))),
+    )
+}
 
 /// Small graphs cost so little that a budget alone might allow thousands.
 const MOST_DRAWS: usize = 1000;
@@ -36,11 +40,11 @@ fn draws(space: &Space, seed: u64) -> impl Iterator<Item = Architecture> {
 struct OneDraw(Space);
 
 impl Search for OneDraw {
-    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, _: &dyn Task, _: usize) -> Result<Cost, ComputeError> {
         Ok(Cost::default())
     }
 
-    fn search(&self, job: Job) -> Result<SearchOutcome, Refusal> {
+    fn search(&self, job: Job) -> Result<SearchOutcome, ComputeError> {
         Ok(outcome(&draws(&self.0, job.seed).next().expect("the draws never end")))
     }
 }
@@ -55,11 +59,11 @@ impl BestOfMany {
 }
 
 impl Search for BestOfMany {
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, Refusal> {
+    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         if self.is_paper() { self.0.gated.cost(task, rows) } else { self.0.cost(task, rows) }
     }
 
-    fn search(&self, job: Job) -> Result<SearchOutcome, Refusal> {
+    fn search(&self, job: Job) -> Result<SearchOutcome, ComputeError> {
         let (Adaptive { gated, validation }, rows) = (&self.0, job.train.len());
         let mut left = if self.is_paper() {
             gated.arithmetic(job.task, rows)

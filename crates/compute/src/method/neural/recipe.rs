@@ -2,10 +2,10 @@
 
 use super::cost;
 use super::settings::{self, *};
-use crate::Refusal;
+use crate::ComputeError;
 use crate::kernel::Activation;
 use crate::kernel::adam::Rule;
-use crate::method::{Cost, Fit, Job, Observer};
+use crate::learner::{Cost, Fit, Job, Observer};
 use crate::net::architecture::Architecture;
 use crate::net::build::Build;
 use crate::net::scaled::Scaling;
@@ -50,7 +50,7 @@ pub struct Design {
 }
 
 impl Design {
-    pub fn read(settings: &mut Settings, task: &dyn Task, uses: Uses) -> Result<Self, Refusal> {
+    pub fn read(settings: &mut Settings, task: &dyn Task, uses: Uses) -> Result<Self, ComputeError> {
         let (protocol, hidden, activation) = if settings.text(&PROTOCOL, "tuned") == "paper" {
             (Protocol::Paper, 128, Activation::Relu)
         } else {
@@ -84,7 +84,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn read(settings: &mut Settings, task: &dyn Task, uses: Uses) -> Result<Self, Refusal> {
+    pub fn read(settings: &mut Settings, task: &dyn Task, uses: Uses) -> Result<Self, ComputeError> {
         let design = Design::read(settings, task, uses)?;
         let (learning_rate, schedule) = if design.protocol == Protocol::Paper {
             let epochs = settings.count(&EPOCHS, 50_000) as u64;

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use physweep_records::SearchOutcome;
 use proptest::prelude::*;
 
-use crate::method::{Fit, Job, Model, Observer, Progress, Unobserved};
+use crate::data::rows::{Matrix, Rows};
+use crate::learner::{Fit, Job, Model, Observer, Progress, Unobserved};
 use crate::net::architecture::{Architecture, State};
-use crate::rows::{Matrix, Rows};
 use crate::setting::{Settings, Values};
 use crate::task::Task;
 use crate::testing::{job, seeded, simulated, simulated_with, task, values};
@@ -18,7 +18,7 @@ const SEARCHED: [&str; 4] = ["physics_nas", "adaptive_nas", "random_nas", "rando
 const SHORT: &str = "hidden=12 epochs=6 steps=24 search_epochs=6 search_steps=12 nodes=3";
 
 fn search(method: &str, settings: &Values, job: Job) -> Option<SearchOutcome> {
-    let configure = Registry::default().method(method).unwrap().search?;
+    let configure = Registry::default().method(method).unwrap().search.clone()?;
     Some(configure(&mut Settings::new(settings), job.task).unwrap().search(job).unwrap())
 }
 
@@ -37,7 +37,7 @@ fn fit(method: &str, settings: &str, task: &dyn Task, rows: &Rows) -> Fit {
 }
 
 fn error(fit: &Fit, task: &dyn Task, rows: &Rows) -> f64 {
-    task.error(&fit.model.predict(task, &rows.inputs), &rows.y)
+    task.error(&fit.model.predict(task, &rows.inputs).unwrap(), &rows.y)
 }
 
 proptest! {
@@ -51,11 +51,11 @@ proptest! {
     ) {
         let (task, rows) = (task("tossing"), simulated("tossing", 1000, rows));
         let fit = fit(method, &format!("{SHORT} protocol={protocol} hidden={hidden} batch_size={batch}"), &*task, &rows);
-        let predicted = fit.model.predict(&*task, &rows.inputs);
+        let predicted = fit.model.predict(&*task, &rows.inputs).unwrap();
         prop_assert!(!fit.diverged && predicted.values().iter().all(|value| value.is_finite()));
-        prop_assert_eq!(fit.model.predict(&*task, &rows.inputs.select(&[3])), predicted.select(&[3]));
+        prop_assert_eq!(fit.model.predict(&*task, &rows.inputs.select(&[3])).unwrap(), predicted.select(&[3]));
         let loaded = crate::testing::reloaded(method, &*fit.model);
-        prop_assert_eq!(loaded.predict(&*task, &rows.inputs), predicted);
+        prop_assert_eq!(loaded.predict(&*task, &rows.inputs).unwrap(), predicted);
     }
 }
 
@@ -105,6 +105,7 @@ fn naive_never_sees_the_prior() {
             fit("naive", &format!("{SHORT} protocol={protocol}"), &*task, rows)
                 .model
                 .predict(&*task, &rows.inputs)
+                .unwrap()
         };
         assert_eq!(predict(&rows), predict(&blind));
     }
@@ -244,7 +245,7 @@ fn offsets_and_units_of_the_target_do_no_harm() {
             let x = Matrix::from_fn(count, 2, |_, _| stream.uniform(0.5, 2.0));
             let law = |x: &[f64]| 2.0 * x[0] * (1.0 + 0.3 * libm::sin(2.0 * x[1]));
             let y = Matrix::from_fn(count, 1, |row, _| offset + unit * stream.normal(law(x.row(row)), 0.02));
-            Rows::new(task.inputs(x), y)
+            Rows::new(task.inputs(x).unwrap(), y)
         });
         error(&fit(method, "steps=1000 hidden=16 search_steps=100", &task, &train), &task, &test) / unit
     };

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::cost;
 use super::recipe::{Protocol, Recipe, Uses};
-use crate::Refusal;
-use crate::method::{Job, Model, Unobserved};
+use crate::ComputeError;
+use crate::data::rows::Rows;
+use crate::data::split::folds;
+use crate::learner::{Job, Model, Unobserved};
 use crate::net::architecture::Architecture;
 use crate::net::schedule::Schedule;
-use crate::rows::Rows;
 use crate::setting::Settings;
-use crate::split::folds;
 use crate::task::Task;
 
 const FOLDS: usize = 4;
@@ -32,7 +32,7 @@ pub struct Judge<'a> {
 }
 
 impl Validation {
-    pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, Refusal> {
+    pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, ComputeError> {
         let mut recipe = Recipe::read(settings, task, Uses::ALL)?;
         if let Schedule::Cosine { steps } = &mut recipe.training.schedule {
             *steps = steps.div_ceil(SHORTENING);
@@ -57,10 +57,10 @@ impl Validation {
             * cost::arithmetic(training.expected_steps(kept), weights, training.batch_size.min(kept))
     }
 
-    pub fn judge<'a>(&self, job: Job<'a>) -> Result<Judge<'a>, Refusal> {
+    pub fn judge<'a>(&self, job: Job<'a>) -> Result<Judge<'a>, ComputeError> {
         let folds = folds(job.train, FOLDS, job.seed);
         if folds.len() < 2 {
-            return Err(Refusal::new("the training rows are all of one group, so none can be held out"));
+            return Err(ComputeError::new("the training rows are all of one group, so none can be held out"));
         }
         let used = folds.iter().take(self.fold_count(job.train.len()));
         let folds =
@@ -76,7 +76,8 @@ impl Judge<'_> {
             let errors = self.folds.iter().map(|[kept, held_out]| {
                 let network =
                     self.recipe.train(live, Job { train: kept, ..self.job }, &mut Unobserved).network;
-                self.job.task.error(&network.predict(self.job.task, &held_out.inputs), &held_out.y)
+                let predicted = network.predict(self.job.task, &held_out.inputs);
+                predicted.map_or(f64::INFINITY, |predicted| self.job.task.error(&predicted, &held_out.y))
             });
             let total: f64 = errors.sum();
             if total.is_finite() { total } else { f64::INFINITY }

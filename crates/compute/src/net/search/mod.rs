@@ -12,7 +12,7 @@ use self::logits::Logits;
 use self::supernet::Supernet;
 use super::schedule::cosine;
 use super::{Network, Objective};
-use crate::method::Job;
+use crate::learner::Job;
 use crate::seed::Stream;
 
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +72,7 @@ impl GatedSearch {
             history.push(supernet.logits.probabilities(space, 0));
         }
         let mut step = 0;
-        for epoch in 1..=epochs {
+        for epoch in (1..=epochs).take_while(|_| !job.cancel.is_cancelled()) {
             shuffler.shuffle(&mut for_weights);
             shuffler.shuffle(&mut for_logits);
             for index in 0..batches.min((budget * unit - step) as usize) {

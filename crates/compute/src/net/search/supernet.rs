@@ -3,7 +3,7 @@
 use super::logits::Logits;
 use super::space::{Sample, Space};
 use crate::kernel::adam::Rule;
-use crate::method::Job;
+use crate::learner::Job;
 use crate::net::edge_work::Gate;
 use crate::net::optimiser::Clock;
 use crate::net::pass::Wanted;

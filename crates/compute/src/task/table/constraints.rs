@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::batch;
-use super::definition::{Checked, Flaw, Place};
+use super::definition::{Checked, DefinitionError, Place};
 use crate::formula::{Binary, Graph, Node, Program, Term, Unary};
 use crate::kernel::Block;
 use crate::task::Penalty;
@@ -13,7 +13,7 @@ use crate::task::Penalty;
 pub(super) struct Constraints(Program);
 
 impl Constraints {
-    pub fn new(checked: &Checked) -> Result<Option<Self>, Flaw> {
+    pub fn new(checked: &Checked) -> Result<Option<Self>, DefinitionError> {
         if checked.constraints.is_empty() {
             return Ok(None);
         }
@@ -26,7 +26,7 @@ impl Constraints {
                 output.map_or_else(|| checked.given(graph, name), |output| predicted[output])
             });
             let excess = excess(&mut graph, holds).ok_or_else(|| {
-                Place::Constraint(at).flaw(
+                Place::Constraint(at).error(
                     "a constraint is a comparison by <, <=, >, >= or ==, or several joined by `and` and `or`",
                 )
             })?;

@@ -24,7 +24,7 @@ pub struct Definition {
 /// What is wrong with a definition.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
-pub struct Flaw {
+pub struct DefinitionError {
     pub place: Place,
     pub message: String,
 }
@@ -41,8 +41,8 @@ pub enum Place {
 }
 
 impl Place {
-    pub(super) fn flaw(self, message: impl ToString) -> Flaw {
-        Flaw { place: self, message: message.to_string() }
+    pub(super) fn error(self, message: impl ToString) -> DefinitionError {
+        DefinitionError { place: self, message: message.to_string() }
     }
 }
 
@@ -57,7 +57,7 @@ pub(super) struct Checked<'a> {
 }
 
 impl<'a> Checked<'a> {
-    pub fn new(definition: &'a Definition) -> Result<Self, Flaw> {
+    pub fn new(definition: &'a Definition) -> Result<Self, DefinitionError> {
         let Definition { inputs, outputs, parameters, .. } = definition;
         check_sizes(definition)?;
         check_names(definition)?;
@@ -66,7 +66,7 @@ impl<'a> Checked<'a> {
         let is_output = |name: &&String| outputs.contains(name);
         for (at, prior) in priors.iter().enumerate() {
             if let Some(output) = prior.names().iter().find(is_output) {
-                return Err(Place::Prior(at).flaw(format!(
+                return Err(Place::Prior(at).error(format!(
                     "the prior uses the output `{output}`, which is not known when a model predicts"
                 )));
             }
@@ -75,16 +75,16 @@ impl<'a> Checked<'a> {
             constraints.iter().position(|formula| !formula.names().iter().any(|n| is_output(&n)))
         {
             let outputs = outputs.join("`, `");
-            return Err(Place::Constraint(at).flaw(format!("a constraint must name an output: `{outputs}`")));
+            return Err(Place::Constraint(at).error(format!("a constraint must name an output: `{outputs}`")));
         }
         let used_by =
             |formulas: &[Formula], name| formulas.iter().any(|formula| formula.names().contains(name));
         let mut free = Vec::new();
         for (at, parameter) in parameters.iter().enumerate() {
-            check_bounds(parameter).map_err(|message| Place::Parameter(at).flaw(message))?;
+            check_bounds(parameter).map_err(|message| Place::Parameter(at).error(message))?;
             let Parameter { name, min, max, .. } = parameter;
             if !used_by(&priors, name) && !used_by(&constraints, name) {
-                return Err(Place::Parameter(at).flaw(format!("no formula uses the parameter `{name}`")));
+                return Err(Place::Parameter(at).error(format!("no formula uses the parameter `{name}`")));
             }
             if used_by(&priors, name) && (min.is_none() || min != max) {
                 free.push(parameter.clone());
@@ -124,12 +124,14 @@ impl<'a> Checked<'a> {
     }
 }
 
-fn parse(texts: &[String], place: fn(usize) -> Place) -> Result<Vec<Formula>, Flaw> {
-    let parse = |(at, text): (usize, &String)| Formula::parse(text).map_err(|cause| place(at).flaw(cause));
+fn parse(texts: &[String], place: fn(usize) -> Place) -> Result<Vec<Formula>, DefinitionError> {
+    let parse = |(at, text): (usize, &String)| Formula::parse(text).map_err(|cause| place(at).error(cause));
     texts.iter().enumerate().map(parse).collect()
 }
 
-fn check_sizes(Definition { inputs, outputs, priors, parameters, .. }: &Definition) -> Result<(), Flaw> {
+fn check_sizes(
+    Definition { inputs, outputs, priors, parameters, .. }: &Definition,
+) -> Result<(), DefinitionError> {
     let message = if inputs.is_empty() || outputs.is_empty() {
         "`inputs` and `outputs` must each name at least one column".into()
     } else if priors.len() != outputs.len() {
@@ -141,10 +143,10 @@ fn check_sizes(Definition { inputs, outputs, priors, parameters, .. }: &Definiti
     } else {
         return Ok(());
     };
-    Err(Place::Whole.flaw(message))
+    Err(Place::Whole.error(message))
 }
 
-fn check_names(Definition { inputs, outputs, parameters, .. }: &Definition) -> Result<(), Flaw> {
+fn check_names(Definition { inputs, outputs, parameters, .. }: &Definition) -> Result<(), DefinitionError> {
     let outputs = outputs.iter().enumerate().map(|(at, name)| (name, "an output", Place::Output(at)));
     let inputs = inputs.iter().enumerate().map(|(at, name)| (name, "an input", Place::Input(at)));
     let parameters =
@@ -152,9 +154,9 @@ fn check_names(Definition { inputs, outputs, parameters, .. }: &Definition) -> R
     let mut roles = std::collections::HashMap::new();
     for (name, role, place) in outputs.chain(inputs).chain(parameters) {
         match roles.insert(name, role) {
-            _ if name.is_empty() => return Err(place.flaw(format!("{role} needs a name"))),
-            Some(earlier) if earlier == role => return Err(place.flaw(format!("`{name}` is listed twice"))),
-            Some(earlier) => return Err(place.flaw(format!("`{name}` cannot be both {earlier} and {role}"))),
+            _ if name.is_empty() => return Err(place.error(format!("{role} needs a name"))),
+            Some(earlier) if earlier == role => return Err(place.error(format!("`{name}` is listed twice"))),
+            Some(earlier) => return Err(place.error(format!("`{name}` cannot be both {earlier} and {role}"))),
             None => {}
         }
     }

@@ -12,14 +12,15 @@ use std::ops::Range;
 
 use physweep_records::{Column, Layout, Schema};
 
-pub use definition::{Definition, Flaw, Place};
+pub use definition::{Definition, DefinitionError, Place};
 
 use self::constraints::Constraints;
 use self::definition::Checked;
 use self::operation::Operation;
 use super::{Calibration, Parameter, Penalty, Physics, Task, metric};
+use crate::ComputeError;
+use crate::data::rows::{Inputs, Matrix};
 use crate::formula::{Graph, Program};
-use crate::rows::{Inputs, Matrix};
 
 pub const NAME: &str = "table";
 /// Raise it whenever a prior or the physics changes by a bit.
@@ -42,7 +43,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(definition: Definition) -> Result<Self, Flaw> {
+    pub fn new(definition: Definition) -> Result<Self, DefinitionError> {
         let checked = Checked::new(&definition)?;
         let named = |names: &[String]| names.iter().map(|name| Column::new(name, "")).collect();
         let schema = Schema {
@@ -78,7 +79,7 @@ impl Table {
     /// their columns named.
     pub fn fingerprint(&self) -> Vec<u8> {
         let widths = [self.schema.inputs, self.schema.columns.len(), self.schema.outputs.len()];
-        crate::method::fingerprint(&(widths, &self.free, &self.prior, &self.constraints))
+        crate::encoding::fingerprint(&(widths, &self.free, &self.prior, &self.constraints))
     }
 }
 
@@ -92,13 +93,14 @@ impl Task for Table {
         &self.schema
     }
 
-    fn prior(&self, x: &[f64], prior: &mut [f64]) {
+    fn prior(&self, x: &[f64], prior: &mut [f64]) -> Result<(), ComputeError> {
         prior.copy_from_slice(&self.prior.run_row(|at| variable(x, &self.given, at)));
+        Ok(())
     }
 
-    fn inputs(&self, x: Matrix) -> Inputs {
+    fn inputs(&self, x: Matrix) -> Result<Inputs, ComputeError> {
         let prior = self.priors_with(&self.given, &x);
-        Inputs { x, prior }
+        Ok(Inputs { x, prior })
     }
 
     fn error(&self, predicted: &Matrix, truth: &Matrix) -> f64 {

@@ -1,9 +1,9 @@
 //! The table task's checks, its physics operation, its penalty and its calibration.
 
 use super::*;
+use crate::data::rows::Rows;
 use crate::kernel::Block;
 use crate::method::calibrated::fit_parameters;
-use crate::rows::Rows;
 
 fn parameter(name: &str, value: f64, min: Option<f64>, max: Option<f64>) -> Parameter {
     Parameter { name: name.into(), value, min, max }
@@ -66,7 +66,7 @@ fn columns_that_only_formulas_read_follow_the_inputs() {
     let table = Table::new(definition("simulated + g * pi", &g, &["y < cap"])).unwrap();
     assert_eq!(table.schema().columns, ["x", "simulated", "cap"].map(|name| Column::new(name, "")));
     assert!(table.schema().inputs == 1 && table.physics().is_none() && table.calibration().is_none());
-    let inputs = table.inputs(Matrix::from_fn(300, 3, |row, _| row as f64));
+    let inputs = table.inputs(Matrix::from_fn(300, 3, |row, _| row as f64)).unwrap();
     assert_eq!(inputs.prior.row(299), [299.0 + std::f64::consts::TAU]);
 }
 
@@ -127,7 +127,7 @@ fn calibration_finds_the_law_or_its_nearest_bound() {
         let table = Table::new(definition(prior, parameters, &[])).unwrap();
         let x = Matrix::from_fn(20, 1, |row, _| row as f64 / 4.0);
         let y = Matrix::from_fn(20, 1, |row, _| 3e9 * libm::pow(x.row(row)[0], 0.7));
-        fit_parameters(&table, &Rows::new(table.inputs(x), y))
+        fit_parameters(&table, &Rows::new(table.inputs(x).unwrap(), y))
     };
     let close = |a: f64, b: f64| (a / b - 1.0).abs() < 1e-8;
     let scale = parameter("a", 1e8, None, None);
@@ -142,7 +142,7 @@ fn calibration_finds_the_law_or_its_nearest_bound() {
 #[test]
 fn each_operation_agrees_with_its_formulas() {
     let own = Table::new(definition("a * sin(x)", &[parameter("a", 4.0, Some(0.0), None)], &[])).unwrap();
-    let built_in = crate::Registry::default().tasks.into_iter().map(|kind| (kind.task)());
+    let built_in = crate::Registry::default().tasks.into_iter().map(|kind| kind.task);
     for task in built_in.chain([std::sync::Arc::new(own) as _]) {
         let (Some(physics), schema) = (task.physics(), task.schema()) else { continue };
         let (columns, formulas) = (schema.columns.len(), physics.formulas().unwrap());

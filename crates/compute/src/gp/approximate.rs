@@ -1,0 +1,79 @@
+//! A process for many rows: ridge regression on the covariances with a few of them (Nyström's method).
+
+use std::ops::Range;
+
+use super::covariance::Covariance;
+use super::pairs::Points;
+use super::posterior::{Conditioned, EXACT_ROWS, Process, chunks};
+use super::sample::Sample;
+use crate::data::rows::Matrix;
+use crate::linalg::{Cholesky, Panel, add_scaled};
+
+/// How many of its rows a process keeps. The work, rows × centres², stays level over a wide range.
+pub fn centre_count(rows: usize) -> usize {
+    if rows <= EXACT_ROWS { rows } else { ((1.6e10 / rows as f64).sqrt() as usize).clamp(256, 1536) }
+}
+
+impl Covariance {
+    pub(super) fn approximate(self, sample: &Sample, targets: &Matrix) -> Option<Conditioned> {
+        let (rows, count) = (sample.len(), centre_count(sample.len()));
+        let centre_rows = sample.centres();
+        let centres = Points::new(&self, &centre_rows);
+        let mut among = centres.among(&self.terms);
+        (0..count).for_each(|row| among.row_mut(row)[row] += 1e-9 * (1.0 + among.row(row)[row]));
+        let mut ridge = Ridge {
+            basis: Cholesky::with_jitter(&among)?,
+            gram: Panel::zeros(count, count),
+            moments: Matrix::zeros(targets.height(), count),
+            covariance: &self,
+            centres,
+        };
+        let noise = self.unexplained(sample.groups.is_some());
+        (0..count).for_each(|row| ridge.gram.row_mut(row)[row] = noise);
+
+        let wanted = rows - (rows / 8).min(EXACT_ROWS);
+        let starts = sample.group_ranges().into_iter().map(|group| group.start).filter(|&start| start > 0);
+        let split = starts.min_by_key(|start| start.abs_diff(wanted)).unwrap_or(wanted);
+        ridge.add(sample, targets, 0..split);
+        let mut predicted = Matrix::zeros(targets.height(), rows - split);
+        ridge.solve()?.add_predictions(1.0, &centre_rows, &sample.x.slice(split..rows), &mut predicted);
+        let errors = Matrix::from_fn(targets.height(), rows - split, |output, at| {
+            targets.row(output)[split + at] - predicted.row(output)[at]
+        });
+        ridge.add(sample, targets, split..rows);
+        Some(Conditioned { process: ridge.solve()?, errors })
+    }
+}
+
+/// The normal equations, in the basis where the centres' covariance is the identity.
+struct Ridge<'a> {
+    covariance: &'a Covariance,
+    centres: Points,
+    basis: Cholesky,
+    gram: Panel,
+    moments: Matrix,
+}
+
+impl Ridge<'_> {
+    fn add(&mut self, sample: &Sample, targets: &Matrix, rows: Range<usize>) {
+        for (first, chunk) in chunks(&sample.x, rows) {
+            let points = Points::new(self.covariance, &chunk);
+            let features = self.basis.whiten(self.centres.against(&points, &self.covariance.terms));
+            let by_row = Panel::from_fn(chunk.height(), features.height(), |row, at| features.row(at)[row]);
+            self.gram.add_gram(&by_row);
+            for (output, targets) in targets.rows().enumerate() {
+                for row in 0..chunk.height() {
+                    add_scaled(self.moments.row_mut(output), targets[first + row], by_row.row(row));
+                }
+            }
+        }
+    }
+
+    fn solve(&self) -> Option<Process> {
+        let factor = Cholesky::with_jitter(&self.gram)?;
+        let coefficients =
+            self.moments.rows().flat_map(|moments| self.basis.solve_upper(factor.solve(moments)));
+        let coefficients = Matrix::new(self.moments.height(), self.moments.width(), coefficients.collect());
+        Some(Process { covariance: self.covariance.clone(), coefficients })
+    }
+}

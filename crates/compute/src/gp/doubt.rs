@@ -1,0 +1,63 @@
+//! How unsure a process is of a row, beside its other rows. This gives intervals their shape.
+
+use serde::{Deserialize, Serialize};
+
+use super::covariance::Covariance;
+use super::pairs::Points;
+use super::posterior::{chunks, held_out_covariances};
+use super::sample::Sample;
+use crate::data::rows::Matrix;
+use crate::linalg::{Cholesky, quantile};
+
+/// The variance is that given this many rows at most, so that it is quick to find.
+const MOST_ROWS: usize = 192;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Doubt {
+    covariance: Covariance,
+    known: Sample,
+    /// The median held-out variance.
+    typical: f64,
+}
+
+impl Doubt {
+    /// Also gives the doubt of each of the sample's rows from `first` on, with its group left out.
+    pub fn new(covariance: Covariance, sample: &Sample, first: usize) -> Option<(Self, Vec<f64>)> {
+        let count = sample.len().min(MOST_ROWS);
+        let known = sample.select(&(0..count).collect::<Vec<_>>());
+        let factor = covariance.factor(&known)?;
+        let blocks = held_out_covariances(&factor, &known)?;
+        let mut variances: Vec<f64> =
+            blocks.iter().flat_map(|(_, block)| (0..block.height()).map(|at| block.row(at)[at])).collect();
+        let doubt = Self { covariance, known, typical: quantile(&mut variances.clone(), 0.5) };
+        variances.drain(..first.min(count));
+        variances.extend(doubt.variances(&factor, &sample.x.slice(first.max(count)..sample.len())));
+        let doubts = variances.into_iter().map(|variance| doubt.temper(variance)).collect();
+        Some((doubt, doubts))
+    }
+
+    /// About 1 for a typical row, in units of variance.
+    pub fn of(&self, rows: &Matrix) -> Vec<f64> {
+        let factor = self.covariance.factor(&self.known).expect("it was factorised when it was fitted");
+        self.variances(&factor, rows).into_iter().map(|variance| self.temper(variance)).collect()
+    }
+
+    /// A process's own variances vary more than its errors do, so they are mixed with a constant.
+    fn temper(&self, variance: f64) -> f64 {
+        0.3 + 0.7 * variance / self.typical
+    }
+
+    fn variances(&self, factor: &Cholesky, rows: &Matrix) -> Vec<f64> {
+        let (terms, noise) =
+            (&self.covariance.terms, self.covariance.unexplained(self.known.groups.is_some()));
+        let known = Points::new(&self.covariance, &self.known.x);
+        let mut variances = Vec::with_capacity(rows.height());
+        for (_, chunk) in chunks(rows, 0..rows.height()) {
+            let points = Points::new(&self.covariance, &chunk);
+            let whitened = factor.whiten(known.against(&points, terms));
+            let pairs = points.variances(terms).into_iter().zip(whitened.column_dots(&whitened));
+            variances.extend(pairs.map(|(before, explained)| (before - explained).max(0.0) + noise));
+        }
+        variances
+    }
+}

@@ -1,0 +1,94 @@
+//! A covariance conditioned on rows: its predictions, and its errors on groups that it has not seen.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::covariance::Covariance;
+use super::pairs::Points;
+use super::sample::Sample;
+use crate::data::rows::Matrix;
+use crate::linalg::{Cholesky, Panel, add_scaled, dot};
+
+/// Up to this many rows a process is exact.
+pub const EXACT_ROWS: usize = 2048;
+/// Rows are handled this many at a time, which keeps their covariances in the cache.
+const CHUNK: usize = 256;
+
+/// It predicts `Σ covariance(row, centre) · coefficient`. The caller keeps [`Sample::centres`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Process {
+    pub covariance: Covariance,
+    /// A row for each output, and a column for each centre.
+    pub coefficients: Matrix,
+}
+
+pub struct Conditioned {
+    pub process: Process,
+    /// For each output, the errors on the sample's last rows when their groups are left out. In an
+    /// exact process those are all the rows.
+    pub errors: Matrix,
+}
+
+impl Covariance {
+    pub(super) fn factor(&self, sample: &Sample) -> Option<Cholesky> {
+        Cholesky::with_jitter(&self.of_targets(&Points::new(self, &sample.x), sample))
+    }
+
+    /// `targets` has a row for each output. The rows of a group must be neighbours.
+    pub fn condition(self, sample: &Sample, targets: &Matrix) -> Option<Conditioned> {
+        if sample.len() > EXACT_ROWS {
+            return self.approximate(sample, targets);
+        }
+        let factor = self.factor(sample)?;
+        let coefficients = targets.rows().flat_map(|target| factor.solve(target)).collect();
+        let coefficients = Matrix::new(targets.height(), sample.len(), coefficients);
+        let mut errors = Matrix::zeros(targets.height(), sample.len());
+        for (first, spread) in held_out_covariances(&factor, sample)? {
+            for (output, coefficients) in coefficients.rows().enumerate() {
+                for at in 0..spread.height() {
+                    errors.row_mut(output)[first + at] = dot(spread.row(at), &coefficients[first..]);
+                }
+            }
+        }
+        Some(Conditioned { process: Process { covariance: self, coefficients }, errors })
+    }
+}
+
+/// Each group's first row, and the covariance of its targets given all other groups.
+pub(super) fn held_out_covariances(factor: &Cholesky, sample: &Sample) -> Option<Vec<(usize, Panel)>> {
+    let root = factor.inverse_root();
+    let blocks = sample.group_ranges().into_iter().map(|group| {
+        let (first, size) = (group.start, group.len());
+        let columns = Panel::from_fn(sample.len() - first, size, |row, at| root.row(first + row)[first + at]);
+        Some((first, Cholesky::with_jitter(&columns.transposed_times(&columns))?.inverse()))
+    });
+    blocks.collect()
+}
+
+impl Process {
+    /// Adds `weight` times the predictions to `sums`, which has a row for each output.
+    pub fn add_predictions(&self, weight: f64, centres: &Matrix, rows: &Matrix, sums: &mut Matrix) {
+        let centres = Points::new(&self.covariance, centres);
+        let coefficients = &self.coefficients;
+        let by_centre =
+            Panel::from_fn(coefficients.width(), sums.height(), |centre, at| coefficients.row(at)[centre]);
+        for (first, chunk) in chunks(rows, 0..rows.height()) {
+            let covariances = centres.against(&Points::new(&self.covariance, &chunk), &self.covariance.terms);
+            let predictions = by_centre.transposed_times(&covariances);
+            for output in 0..sums.height() {
+                add_scaled(&mut sums.row_mut(output)[first..], weight, predictions.row(output));
+            }
+        }
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.coefficients.values().len() + self.covariance.parameters().len()
+    }
+}
+
+/// Each chunk of these rows, with the number of its first.
+pub(super) fn chunks(matrix: &Matrix, rows: Range<usize>) -> impl Iterator<Item = (usize, Matrix)> {
+    let end = rows.end;
+    rows.step_by(CHUNK).map(move |first| (first, matrix.slice(first..end.min(first + CHUNK))))
+}

@@ -1,0 +1,132 @@
+//! The one path from training rows to predictions, which every caller takes.
+
+mod predictor;
+
+use std::sync::Arc;
+
+use physweep_records::SearchOutcome;
+
+pub use predictor::{Intervals, Predictor};
+
+use crate::data::rows::Rows;
+use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, Progress, Search};
+use crate::method::Method;
+use crate::setting::{Kind, Setting, Settings, Values};
+use crate::task::Task;
+use crate::{Cancel, ComputeError, Result};
+
+const CURVE_POINTS: Setting = Setting::new(
+    "curve_points",
+    Kind::Integer(0, 10_000),
+    "How many points of a learning curve or a search are logged",
+);
+const DEFAULT_CURVE_POINTS: usize = 24;
+
+/// The settings that any method can have.
+pub const SETTINGS: &[Setting] = &[CURVE_POINTS];
+
+/// A method, configured for a task.
+pub struct Pipeline {
+    task: Arc<dyn Task>,
+    search: Option<Box<dyn Search>>,
+    learner: Box<dyn Learner>,
+    curve_points: usize,
+    /// The version of the method that gives these settings' results.
+    pub version: u32,
+    /// The settings that the search read, and those that the learner read, defaults included.
+    pub search_settings: Values,
+    pub learner_settings: Values,
+}
+
+/// What a fit depends on beside its rows and settings, and how it can be stopped.
+#[derive(Clone, Default)]
+pub struct FitOptions<'a> {
+    pub seed: u64,
+    /// Which retraining of a search this is, from 0.
+    pub retrain: u64,
+    /// What the method's search found on the same rows. Without it, the search is run first.
+    pub architecture: Option<&'a str>,
+    pub cancel: Cancel,
+}
+
+impl Pipeline {
+    pub fn new(task: Arc<dyn Task>, method: &Method, given: &Values) -> Result<Self> {
+        let [mut of_search, mut of_learner] = [(); 2].map(|()| Settings::new(given));
+        let search = method.search.as_ref().map(|configure| configure(&mut of_search, &*task)).transpose()?;
+        let learner = (method.learner)(&mut of_learner, &*task)?;
+        let mut curve_points = 0;
+        for (logs, settings) in [(search.is_some(), &mut of_search), (learner.has_curve(), &mut of_learner)] {
+            if logs {
+                curve_points = settings.count(&CURVE_POINTS, DEFAULT_CURVE_POINTS);
+            }
+        }
+        Ok(Self {
+            version: learner.unchanged_since().unwrap_or(method.version),
+            search_settings: of_search.into_used(),
+            learner_settings: of_learner.into_used(),
+            task,
+            search,
+            learner,
+            curve_points,
+        })
+    }
+
+    pub fn has_search(&self) -> bool {
+        self.search.is_some()
+    }
+
+    pub fn curve_points(&self) -> usize {
+        self.curve_points
+    }
+
+    /// Of the search and of the training. It refuses a number of rows that they cannot work with.
+    pub fn costs(&self, rows: usize) -> Result<[Cost; 2]> {
+        let of_search = self.search.as_ref().map(|search| search.cost(&*self.task, rows)).transpose()?;
+        Ok([of_search.unwrap_or_default(), self.learner.cost(&*self.task, rows)?])
+    }
+
+    /// `None` if the method has no search. One search serves all its retrainings.
+    pub fn search(&self, train: &Rows, options: &FitOptions) -> Result<Option<SearchOutcome>> {
+        let job = Job { retrain: 0, architecture: None, ..self.job(train, options) };
+        let outcome = self.search.as_ref().map(|search| search.search(job)).transpose()?;
+        options.cancel.check().map(|()| outcome)
+    }
+
+    pub fn fit(&self, train: &Rows, options: &FitOptions) -> Result<Fit<Predictor>> {
+        self.fit_observed(train, options, &mut |_, _| {})
+    }
+
+    /// `observe` sees the model at each point of its learning curve, and can steer nothing.
+    pub fn fit_observed(
+        &self,
+        train: &Rows,
+        options: &FitOptions,
+        observe: &mut dyn FnMut(Progress, Predictor<&dyn Model>),
+    ) -> Result<Fit<Predictor>> {
+        self.costs(train.len())?;
+        let found = if options.architecture.is_none() { self.search(train, options)? } else { None };
+        if found.as_ref().is_some_and(|found| found.diverged) {
+            return Err(ComputeError::new("its search diverged"));
+        }
+        let architecture = options.architecture.or(found.as_ref().map(|found| found.architecture.as_str()));
+        let mut observer = Forward(|progress, model: &dyn Model| {
+            observe(progress, Predictor::new(self.task.clone(), model))
+        });
+        let fit = self.learner.fit(Job { architecture, ..self.job(train, options) }, &mut observer)?;
+        options.cancel.check()?;
+        Ok(fit.map(|model| Predictor::new(self.task.clone(), model)))
+    }
+
+    fn job<'a>(&'a self, train: &'a Rows, options: &'a FitOptions) -> Job<'a> {
+        let FitOptions { seed, retrain, architecture, ref cancel } = *options;
+        Job { task: &*self.task, train, seed, retrain, architecture, curve_points: self.curve_points, cancel }
+    }
+}
+
+struct Forward<F>(F);
+
+impl<F: FnMut(Progress, &dyn Model)> Observer for Forward<F> {
+    fn observe(&mut self, progress: Progress, model: &dyn Model) {
+        self.0(progress, model);
+    }
+}

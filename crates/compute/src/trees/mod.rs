@@ -1,0 +1,136 @@
+//! Extremely randomised trees. Unlike a process, they take thresholds and outlying rows in their stride.
+//!
+//! Each tree is grown without one fold of the groups, on which it is then scored.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::rows::Matrix;
+use crate::data::split::{Fold, deal};
+use crate::gp::Sample;
+use crate::linalg::add_scaled;
+use crate::seed::Stream;
+
+/// The folds are dealt anew for each round of trees.
+const ROUNDS: usize = 12;
+const FOLDS: usize = 8;
+/// A tree is grown on this many rows at most, and into about this many leaves at most.
+const MOST_ROWS: usize = 2048;
+const MOST_LEAVES: usize = 256;
+
+#[derive(Serialize, Deserialize)]
+pub struct Forest(Vec<Tree>);
+
+#[derive(Serialize, Deserialize)]
+enum Tree {
+    /// The mean of each target.
+    Leaf(Vec<f64>),
+    Fork {
+        column: usize,
+        threshold: f64,
+        sides: Box<[Tree; 2]>,
+    },
+}
+
+impl Forest {
+    /// The rows times the levels that growing one looks at, for each column.
+    pub fn visits(rows: usize) -> f64 {
+        let rows = rows.min(MOST_ROWS);
+        (ROUNDS * FOLDS * rows * rows.ilog2() as usize) as f64
+    }
+
+    /// `targets` has a row for each output. So have the held-out errors, of the rows from `first` on.
+    pub fn grow(sample: &Sample, targets: &Matrix, first: usize, seed: u64) -> (Self, Matrix) {
+        let (groups, mut stream) = (sample.members(), Stream::new(seed, "forest", 0));
+        let mut trees = Vec::new();
+        let mut errors = Matrix::from_fn(targets.height(), sample.len() - first, |output, at| {
+            targets.row(output)[first + at]
+        });
+        for _ in 0..ROUNDS {
+            for Fold { mut kept, held_out } in deal(&groups, FOLDS, &mut stream) {
+                stream.shuffle(&mut kept);
+                kept.truncate(MOST_ROWS);
+                let least = (kept.len() / MOST_LEAVES).max(2);
+                let tree = Grower { sample, targets, least, stream: &mut stream }.grow(&kept);
+                for row in held_out.into_iter().filter(|&row| row >= first) {
+                    for (output, mean) in tree.leaf(sample.x.row(row)).iter().enumerate() {
+                        errors.row_mut(output)[row - first] -= mean / ROUNDS as f64;
+                    }
+                }
+                trees.push(tree);
+            }
+        }
+        (Self(trees), errors)
+    }
+
+    /// Adds `weight` times the predictions to `sums`, which has a row for each output.
+    pub fn add_predictions(&self, weight: f64, rows: &Matrix, sums: &mut Matrix) {
+        let mut total = vec![0.0; sums.height()];
+        for (at, row) in rows.rows().enumerate() {
+            total.fill(0.0);
+            self.0
+                .iter()
+                .for_each(|tree| add_scaled(&mut total, weight / self.0.len() as f64, tree.leaf(row)));
+            total.iter().enumerate().for_each(|(output, total)| sums.row_mut(output)[at] += total);
+        }
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.0.iter().map(Tree::parameter_count).sum()
+    }
+}
+
+impl Tree {
+    fn leaf(&self, row: &[f64]) -> &[f64] {
+        match self {
+            Self::Leaf(means) => means,
+            Self::Fork { column, threshold, sides } => {
+                sides[usize::from(row[*column] > *threshold)].leaf(row)
+            }
+        }
+    }
+
+    fn parameter_count(&self) -> usize {
+        match self {
+            Self::Leaf(means) => means.len(),
+            Self::Fork { sides, .. } => 1 + sides.iter().map(Self::parameter_count).sum::<usize>(),
+        }
+    }
+}
+
+struct Grower<'a> {
+    sample: &'a Sample,
+    targets: &'a Matrix,
+    /// The fewest rows in a leaf.
+    least: usize,
+    stream: &'a mut Stream,
+}
+
+impl Grower<'_> {
+    /// Draws a threshold for each column, and forks on the one that explains most.
+    fn grow(&mut self, rows: &[usize]) -> Tree {
+        let x = &self.sample.x;
+        let columns = if rows.len() < 2 * self.least { 0 } else { x.width() };
+        let forks = (0..columns).filter_map(|column| self.draw_fork(rows, column));
+        let Some((_, column, threshold)) = forks.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            let mean = |target: &[f64]| rows.iter().map(|&row| target[row]).sum::<f64>() / rows.len() as f64;
+            return Tree::Leaf(self.targets.rows().map(mean).collect());
+        };
+        let (above, below): (Vec<_>, Vec<_>) = rows.iter().partition(|&&row| x.row(row)[column] > threshold);
+        Tree::Fork { column, threshold, sides: Box::new([self.grow(&below), self.grow(&above)]) }
+    }
+
+    /// The squares that it explains, its column and its threshold. `None` if a side is too small.
+    fn draw_fork(&mut self, rows: &[usize], column: usize) -> Option<(f64, usize, f64)> {
+        let values = rows.iter().map(|&row| self.sample.x.row(row)[column]);
+        let (low, high) =
+            values.clone().fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+        let threshold = self.stream.uniform(low, high);
+        let (mut sums, mut counts) = ([0.0; 2], [0; 2]);
+        for (&row, value) in rows.iter().zip(values) {
+            sums[usize::from(value > threshold)] += self.sample.target[row];
+            counts[usize::from(value > threshold)] += 1;
+        }
+        let explained = sums[0] * sums[0] / counts[0] as f64 + sums[1] * sums[1] / counts[1] as f64;
+        (counts[0].min(counts[1]) >= self.least).then_some((explained, column, threshold))
+    }
+}
