@@ -1,27 +1,11 @@
 //! What a caller hands to every long call: the registry, a cancel token, and a listener for events.
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use physweep_compute::Registry;
+use physweep_compute::{Cancel, Registry};
 use physweep_sweep::{Folder, Turn};
 
 use crate::{Error, Progress, Report, Tally};
-
-/// Clones share one flag, so another thread can stop a call.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(pub(crate) Arc<AtomicBool>);
-
-impl Cancel {
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
 
 /// Something that happened during a call. Events arrive on the caller's own thread.
 #[derive(Debug)]

@@ -82,7 +82,7 @@ fn compute(assignments: &mut [Assignment], options: &RunOptions, context: &mut C
         }));
     }
     let (mut progress, cancel) = (Progress::new(assignments, threads), context.cancel.clone());
-    work::record(assignments, threads, &cancel.0, |event| progress.update(event, context))?;
+    work::record(assignments, threads, &cancel, |event| progress.update(event, context))?;
     if options.shard.is_some() { assignments.iter().try_for_each(check_shard) } else { Ok(()) }
 }
 

@@ -38,7 +38,7 @@ pub fn verify(
     again.jobs().try_for_each(|job| again.sweep.check_trial_fits(again.sweep.trial_of(job).0))?;
     let (threads, cancel) = (threads_for(&again.sweep, threads), context.cancel.clone());
     let mut progress = Progress::new(std::slice::from_ref(&again), threads);
-    let different = work::verify(&again, threads, &cancel.0, |event| progress.update(event, context))?;
+    let different = work::verify(&again, threads, &cancel, |event| progress.update(event, context))?;
     Ok(Verification {
         trials: again.count(Phase::Train),
         searches: again.count(Phase::Search),

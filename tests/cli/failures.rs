@@ -1,12 +1,14 @@
 //! Trials that diverge or panic are rows with a status, and the sweep goes on.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use physweep_compute::learner::{Cost, Fit, Job, Learner, Observer, Search};
-use physweep_compute::method::{Method};
+use physweep_compute::method::Method;
+use physweep_compute::seed::Stream;
 use physweep_compute::setting::{Settings, Values};
-use physweep_compute::task::Task;
-use physweep_compute::{ComputeError, Registry};
+use physweep_compute::task::{Simulator, Task, TaskKind};
+use physweep_compute::{Cancel, ComputeError, Registry};
 use physweep_records::{Phase, SearchOutcome, Status};
 use physweep_sweep::work::{self, Assignment};
 use physweep_sweep::{Error, Folder, Sweep, SweepText};
@@ -16,16 +18,9 @@ use crate::support::{Desk, assert_has};
 static MENDED: AtomicBool = AtomicBool::new(false);
 
 /// The prior, but it panics at seeds 1 and from 100 on; seed 1 only until it is mended.
-static FRAGILE: Method = Method {
-    name: "fragile",
-    version: 1,
-    help: "",
-    settings: &[],
-    search: None,
-    learner: |_, _| Ok(Box::new(Fragile)),
-    load: |_| Err(ComputeError::new("it is never loaded")),
-};
-static LOST: Method = Method { name: "lost", search: Some(|_, _| Ok(Box::new(Fragile))), ..FRAGILE };
+fn fragile(name: &str) -> Method {
+    Method::new(name, 1, "", |_, _| Ok(Box::new(Fragile)), |_| Err(ComputeError::new("it is never loaded")))
+}
 
 struct Fragile;
 
@@ -36,7 +31,7 @@ impl Learner for Fragile {
 
     fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, ComputeError> {
         assert!(job.seed < 100 && (job.seed != 1 || MENDED.load(Ordering::Relaxed)), "it broke");
-        let prior = Registry::default().method("prior").unwrap();
+        let prior = Registry::default().method("prior").unwrap().clone();
         (prior.learner)(&mut Settings::new(&Values::new()), job.task)?.fit(job, observer)
     }
 }
@@ -51,14 +46,25 @@ impl Search for Fragile {
     }
 }
 
+impl Simulator for Fragile {
+    fn draw(&self, _: &mut Stream, _: &mut [f64], _: &mut [f64]) -> Result<(), ComputeError> {
+        Err(ComputeError::new("the solver did not converge"))
+    }
+}
+
 fn run(desk: &Desk) -> (Assignment, Result<(), Error>) {
     let mut registry = Registry::default();
-    registry.methods.extend([&FRAGILE, &LOST]);
+    registry.methods.extend([fragile("fragile"), fragile("lost").with_search(|_, _| Ok(Box::new(Fragile)))]);
+    registry.tasks.push(TaskKind {
+        name: "broken",
+        simulator: Arc::new(|_| Ok(Box::new(Fragile))),
+        ..registry.tasks[0].clone()
+    });
     let sweep = Sweep::new(SweepText::read(&desk.path("sweep.toml")).unwrap(), &registry).unwrap();
     let mut folder = Folder::at(&desk.path("out")).unwrap();
     folder.keep(&sweep).unwrap();
     let mut assignments = [Assignment::missing(sweep, folder.journal(), None).unwrap()];
-    let outcome = work::record(&mut assignments, 1, &AtomicBool::new(false), |_| {});
+    let outcome = work::record(&mut assignments, 1, &Cancel::default(), |_| {});
     let [assignment] = assignments;
     (assignment, outcome)
 }
@@ -104,4 +110,11 @@ fn a_diverged_trial_is_a_result() {
     assert_eq!(trial.message.unwrap(), "the loss was not finite");
     assert_has(&desk.sweep("out").stderr, "nothing to run");
     desk.succeed("verify out");
+}
+
+#[test]
+fn a_simulator_s_error_is_a_failed_trial() {
+    let (done, outcome) = run(&Desk::with("task = 'broken'\n[grid]\nmethod = 'prior'"));
+    outcome.unwrap();
+    assert_eq!(done.ledger.failures(&done.sweep).next().unwrap().1, "the solver did not converge");
 }

@@ -30,7 +30,7 @@ fn page(registry: &Registry) -> Result<String, std::fmt::Error> {
     );
     for kind in &registry.tasks {
         let (metric, settings) =
-            (kind.task.clone().schema().metric.name.clone(), kind.settings.iter().map(|it| it.name));
+            (kind.task.schema().metric.name.clone(), kind.settings.iter().map(|it| it.name));
         writeln!(page, "| `{}` | {} | `{metric}` | {} |", kind.name, kind.help, listed(settings))?;
     }
     page += "| `table` | [Your own data and formulas](own-data.md) | `rmse` | its `[parameters]` |\n";

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use physweep::compute::Registry;
-use physweep::compute::method::{Method};
 use physweep_sweep::Folder;
 use physweep_sweep::journal::Ledger;
 
@@ -92,8 +91,7 @@ fn a_folder_of_this_format_outlives_a_rise_in_a_version() {
     let desk = Desk::with("task = 'tossing'\n[grid]\nmethod = ['prior', 'linear']");
     desk.sweep("out");
     let mut later = Registry::default();
-    let linear = later.methods.iter_mut().find(|method| method.name == "linear").unwrap();
-    *linear = Box::leak(Method { version: linear.version + 1, ..**linear }.into());
+    later.methods.iter_mut().find(|method| method.name == "linear").unwrap().version += 1;
     let folder = Folder::existing(&desk.path("out")).unwrap();
     let sweep = folder.sweep(&later).unwrap();
     let ledger = Ledger::read(&folder.journal(), &sweep).unwrap();

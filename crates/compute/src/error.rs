@@ -33,10 +33,3 @@ impl Cancel {
         if self.is_cancelled() { Err(ComputeError::new("it was cancelled")) } else { Ok(()) }
     }
 }
-
-/// For a flag that something else sets, such as a signal handler.
-impl From<Arc<AtomicBool>> for Cancel {
-    fn from(flag: Arc<AtomicBool>) -> Self {
-        Self(flag)
-    }
-}

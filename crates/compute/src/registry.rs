@@ -31,8 +31,11 @@ impl Registry {
 
     /// Every setting that a task or a method can read, once: those that all methods have, and then the others by name.
     pub fn settings(&self) -> Vec<&Setting> {
-                let by_name: BTreeMap<_, _> = self.declarations().map(|(_, setting)| (setting.name, setting)).collect();
-        let (common, own): (Vec<_>, _) = by_name.into_values().partition(|it| pipeline::SETTINGS.iter().any(|common| common.name == it.name));
+        let by_name: BTreeMap<_, _> =
+            self.declarations().map(|(_, setting)| (setting.name, setting)).collect();
+        let (common, own): (Vec<_>, _) = by_name
+            .into_values()
+            .partition(|it| pipeline::SETTINGS.iter().any(|common| common.name == it.name));
         [common, own].concat()
     }
 

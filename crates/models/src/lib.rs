@@ -67,7 +67,7 @@ impl Trained {
             estimates: fit.fitted.iter().map(ToString::to_string).collect(),
             fitted: fit.fitted.into_iter().map(|it| (it.name, it.value)).collect(),
             table: metadata.table,
-preparation: fit.model.preparation.state.clone(),
+            preparation: fit.model.preparation.state.clone(),
         };
         Self { description, predictor: fit.model }
     }
@@ -95,7 +95,9 @@ preparation: fit.model.preparation.state.clone(),
     pub fn to_onnx(&self) -> Result<Vec<u8>, ComputeError> {
         let method = &self.description.method;
         let network = (&*self.predictor.model as &dyn Any).downcast_ref().ok_or_else(|| {
-            ComputeError(format!("only a network can be written as ONNX, and the model of `{method}` is not one"))
+            ComputeError(format!(
+                "only a network can be written as ONNX, and the model of `{method}` is not one"
+            ))
         })?;
         onnx::encode(network, self.predictor.task())
     }
@@ -126,6 +128,6 @@ preparation: fit.model.preparation.state.clone(),
         }
         let saved = Saved { bytes: model, version: description.method_version, format: description.format };
         let preparation = Preparation::new(task, description.preparation.clone()).into();
-Ok(Self { predictor: Predictor { preparation, model: (method.load)(saved)? }, description })
+        Ok(Self { predictor: Predictor { preparation, model: (method.load)(saved)? }, description })
     }
 }

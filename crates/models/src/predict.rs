@@ -58,7 +58,8 @@ impl<'a> Prediction<'a> {
             Error::Input(format!("{}{remedy}", error.in_file(path.display())))
         };
         let table = physweep_tables::read(path, &request).map_err(explain)?;
-        let rows = usable_rows(&table, trained.predictor.task(), drop_bad_rows, |_| Ok(())).map_err(explain)?;
+        let rows =
+            usable_rows(&table, trained.predictor.task(), drop_bad_rows, |_| Ok(())).map_err(explain)?;
         Ok(Self { trained, interval, table, rows })
     }
 
@@ -109,7 +110,9 @@ impl<'a> Prediction<'a> {
                     |scores| if is_finite(scores) { &*schema.outputs[class_of(scores)].name } else { "" };
                 let classes = StringArray::from_iter_values(predicted.rows().map(class));
                 batch.push((format!("{PREDICTED}class"), Arc::new(classes)));
-            } else if let Some(intervals) = predictor.intervals(&inputs, &predicted, self.interval).map_err(io::Error::other)? {
+            } else if let Some(intervals) =
+                predictor.intervals(&inputs, &predicted, self.interval).map_err(io::Error::other)?
+            {
                 batch.extend(numbers("lower_", &schema.outputs, &intervals.lower));
                 batch.extend(numbers("upper_", &schema.outputs, &intervals.upper));
             }

@@ -35,8 +35,9 @@ pub fn usable_rows(
     let all: Vec<u32> = (0..table.height() as u32).collect();
     let (mut usable, mut first_dropped) = (Vec::with_capacity(all.len()), None);
     for rows in all.chunks(CHECKED_AT_ONCE) {
-        let inputs = inputs(table, task, rows).map_err(|error| FileError::new(Fault::File, format!("its prior failed: {error}")))?;
-for (&row, prior) in rows.iter().zip(inputs.prior.rows()) {
+        let inputs = inputs(table, task, rows)
+            .map_err(|error| FileError::new(Fault::File, format!("its prior failed: {error}")))?;
+        for (&row, prior) in rows.iter().zip(inputs.prior.rows()) {
             match check(row as usize).and_then(|()| check_prior(table, row as usize, task, prior)) {
                 Ok(()) => usable.push(row),
                 Err(error) if drop_bad_rows => _ = first_dropped.get_or_insert(error),
@@ -74,6 +75,11 @@ pub fn write_rows(
     write(out, format, rows.len(), |range| {
         let Rows { inputs, y, .. } = rows.select(&range.collect::<Vec<_>>());
         let (columns, outputs) = (&schema.columns, &schema.outputs);
-Ok([numbers("", columns, &inputs.x), numbers("", outputs, &y), numbers("prior_", outputs, &inputs.prior)].concat())
+        Ok([
+            numbers("", columns, &inputs.x),
+            numbers("", outputs, &y),
+            numbers("prior_", outputs, &inputs.prior),
+        ]
+        .concat())
     })
 }

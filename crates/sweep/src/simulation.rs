@@ -33,7 +33,11 @@ impl Simulation<'_> {
         let count = self.rows.unwrap_or(if self.part == Part::Train { kind.sizes.0 } else { kind.sizes.1 });
         check_memory(8.0 * count as f64 * (schema.columns.len() + 2 * schema.outputs.len()) as f64)
             .map_err(|needed| Error::Input(format!("{count} rows need {needed}")))?;
-        Ok((schema, simulate(&*task, &*simulator, self.seed, self.part, count).map_err(|error| Error::Failed(error.0))?))
+        Ok((
+            schema,
+            simulate(&*task, &*simulator, self.seed, self.part, count)
+                .map_err(|error| Error::Failed(error.0))?,
+        ))
     }
 }
 

@@ -94,7 +94,7 @@ pub struct FileError {
 }
 
 impl FileError {
-    fn new(fault: Fault, message: impl ToString) -> Self {
+    pub fn new(fault: Fault, message: impl ToString) -> Self {
         Self { fault, message: message.to_string() }
     }
 

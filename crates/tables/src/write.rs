@@ -46,25 +46,25 @@ pub fn write(
     out: &mut (dyn Write + Send),
     format: Format,
     rows: usize,
-    batch: impl Fn(Range<usize>) -> Batch + Sync,
+    batch: impl Fn(Range<usize>) -> io::Result<Batch> + Sync,
 ) -> io::Result<()> {
     let batch = |start: usize| {
-        let mut batch = batch(start..rows.min(start + BATCH_ROWS));
+        let mut batch = batch(start..rows.min(start + BATCH_ROWS))?;
         tell_apart(&mut batch);
-        batch
+        io::Result::Ok(batch)
     };
     let starts: Vec<usize> = (0..rows).step_by(BATCH_ROWS).collect();
     if let Format::Delimited(delimiter) = format {
         for starts in starts.chunks(BATCHES_AT_ONCE) {
             let texts: Vec<_> =
-                starts.par_iter().map(|&start| delimited(&batch(start), delimiter, start == 0)).collect();
+                starts.par_iter().map(|&start| delimited(&batch(start)?, delimiter, start == 0)).collect();
             texts.into_iter().try_for_each(|text| out.write_all(&text?))?;
         }
         return Ok(());
     }
     let record = |&start: &usize| {
-        let nullable = batch(start).into_iter().map(|(name, array)| (name, array, true));
-        RecordBatch::try_from_iter_with_nullable(nullable).expect("the columns are equally long")
+        let nullable = batch(start)?.into_iter().map(|(name, array)| (name, array, true));
+        RecordBatch::try_from_iter_with_nullable(nullable).map_err(io::Error::other)
     };
     let properties = WriterProperties::builder()
         .set_compression(Compression::ZSTD(Default::default()))
@@ -72,9 +72,9 @@ pub fn write(
         .set_max_row_group_row_count(Some(ROW_GROUP));
     let mut groups =
         starts.chunks(BATCHES_AT_ONCE).flat_map(|starts| starts.par_iter().map(record).collect::<Vec<_>>());
-    let first = groups.next().expect("there is a row");
+    let first = groups.next().expect("there is a row")?;
     let mut writer = ArrowWriter::try_new(out, first.schema(), Some(properties.build()))?;
-    [first].into_iter().chain(groups).try_for_each(|record| writer.write(&record))?;
+    [Ok(first)].into_iter().chain(groups).try_for_each(|record| io::Result::Ok(writer.write(&record?)?))?;
     Ok(writer.close().map(drop)?)
 }
 

@@ -68,8 +68,8 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     };
     write_atomically(&args.out, |file| file.write_all(&bytes))?;
     if let Some(out) = test_rows {
-let rows = replay.test_rows()?;
-out.write(|out, format| write_rows(out, format, &replay.sweep.plan.schema, &rows))?;
+        let rows = replay.test_rows()?;
+        out.write(|out, format| write_rows(out, format, &replay.sweep.plan.schema, &rows))?;
     }
     let (out, label, id) = (args.out.display(), &replay.cell().label, replay.trial.id);
     note(format!("Wrote {out}: {label} as in trial {id}, on {}{fitted}", counted(rows, "row")));

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use physweep::compute::method::{Method};
+use physweep::compute::method::Method;
 use physweep::compute::rows::Matrix;
-use physweep::compute::task::TaskKind;
 use physweep::compute::{Column, Registry};
 use physweep_models::Trained;
 use physweep_sweep::Replay;
@@ -161,8 +160,7 @@ fn a_model_of_an_earlier_task_version_is_refused() {
     desk.sweep("results");
     desk.succeed("export results --label prior --out m");
     let mut registry = Registry::default();
-    let revised = TaskKind { version: 2, ..*registry.task("collision").unwrap() };
-    registry.tasks = vec![Box::leak(revised.into())];
+    registry.tasks.iter_mut().for_each(|task| task.version += 1);
     let refusal = Trained::read(&desk.path("m"), &registry).err().unwrap().to_string();
     assert!(refusal.contains("version 1 of the task `collision`"), "{refusal}");
 }

@@ -23,10 +23,10 @@ fn predictions(model: &[u8]) -> String {
 }
 
 fn keep_missing_models() {
-    for method in METHODS.map(|name| Registry::default().method(name).unwrap()) {
+    for method in METHODS.map(|name| Registry::default().method(name).unwrap().clone()) {
         let path = in_checkout(&format!("{FOLDER}/{}-{}.model", method.name, method.version));
         if !path.exists() {
-            let desk = with_trial(&problem(EXAMPLE, 1), method).unwrap();
+            let desk = with_trial(&problem(EXAMPLE, 1), &method).unwrap();
             desk.succeed(&format!("export results --label {} --out m", method.name));
             std::fs::write(path.with_extension("csv"), predictions(&desk.bytes("m"))).unwrap();
             std::fs::write(path, desk.bytes("m")).unwrap();

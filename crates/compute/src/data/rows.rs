@@ -60,6 +60,19 @@ impl Matrix {
         self.rows().map(move |row| row[column])
     }
 
+    pub fn map(&self, change: impl Fn(f64) -> f64) -> Self {
+        Self::new(self.height, self.width, self.values.iter().copied().map(change).collect())
+    }
+
+    /// A copy of consecutive columns.
+    pub fn columns(&self, columns: std::ops::Range<usize>) -> Self {
+        Self::new(
+            self.height,
+            columns.len(),
+            self.rows().flat_map(|row| &row[columns.clone()]).copied().collect(),
+        )
+    }
+
     /// Combines each entry with the one in the same place of `other`.
     pub fn zip_with(&self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
         Self::new(
@@ -109,6 +122,9 @@ impl Inputs {
 pub struct Rows {
     pub inputs: Inputs,
     pub y: Matrix,
+    /// For each target, the factor on its error in a fit: one over its standard uncertainty.
+    /// `None`: all count alike.
+    pub weights: Option<Matrix>,
     /// Rows with the same number are never split apart. `None`: every row stands alone.
     pub groups: Option<Vec<u32>>,
     /// Where equal rows are copies, `groups` already joins them.
@@ -118,11 +134,15 @@ pub struct Rows {
 impl Rows {
     /// Rows that each stand alone.
     pub fn new(inputs: Inputs, y: Matrix) -> Self {
-        Self { inputs, y, groups: None, repeats: Repeats::Independent }
+        Self { inputs, y, weights: None, groups: None, repeats: Repeats::Independent }
     }
 
     pub fn len(&self) -> usize {
         self.y.height()
+    }
+
+    pub fn weight(&self, row: usize, output: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights.row(row)[output])
     }
 
     /// `y` less the prior.
@@ -138,7 +158,13 @@ impl Rows {
 
     pub fn select(&self, rows: &[usize]) -> Self {
         let groups = self.groups.as_ref().map(|groups| rows.iter().map(|&row| groups[row]).collect());
-        Self { inputs: self.inputs.select(rows), y: self.y.select(rows), groups, ..*self }
+        Self {
+            inputs: self.inputs.select(rows),
+            y: self.y.select(rows),
+            weights: self.weights.as_ref().map(|weights| weights.select(rows)),
+            groups,
+            ..*self
+        }
     }
 
     /// Each measurement once.
@@ -166,6 +192,12 @@ impl Rows {
         });
         let (x, prior) =
             (stack(self.inputs.x, &others.inputs.x), stack(self.inputs.prior, &others.inputs.prior));
-        Self { inputs: Inputs { x, prior }, y: stack(self.y, &others.y), groups, repeats: self.repeats }
+        Self {
+            inputs: Inputs { x, prior },
+            y: stack(self.y, &others.y),
+            weights: self.weights.zip(others.weights.as_ref()).map(|(own, further)| stack(own, further)),
+            groups,
+            repeats: self.repeats,
+        }
     }
 }

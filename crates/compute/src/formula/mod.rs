@@ -1,5 +1,6 @@
 //! Formulas that users write: text → graph → exact derivatives → a program over columns of rows.
 
+mod category;
 mod derivative;
 mod function;
 mod graph;
@@ -11,6 +12,7 @@ mod program;
 mod tests;
 mod token;
 
+pub use category::Category;
 pub use graph::{Graph, Node, Term};
 pub use operation::{Binary, Unary};
 pub use parse::{Formula, MAX_DEPTH, MAX_LENGTH};

@@ -2,7 +2,7 @@
 //! `* / %`, a sign, `^`.
 
 use super::token::{self, Token};
-use super::{Binary, Graph, Node, Term, Unary, function};
+use super::{Binary, Category, Graph, Node, Term, Unary, function};
 use crate::ComputeError;
 
 /// In characters.
@@ -19,11 +19,17 @@ pub struct Formula {
 
 impl Formula {
     pub fn parse(text: &str) -> Result<Self, ComputeError> {
+        Self::parse_with(text, &[])
+    }
+
+    /// The same, where the names of `categories` can be compared with their levels.
+    pub fn parse_with(text: &str, categories: &[Category]) -> Result<Self, ComputeError> {
         if text.chars().count() > MAX_LENGTH {
             return Err(ComputeError(format!("a formula can have at most {MAX_LENGTH} characters")));
         }
         let (graph, names) = Default::default();
-        let mut parser = Parser { rest: text, here: text, token: Token::End, depth: 0, graph, names };
+        let mut parser =
+            Parser { rest: text, here: text, token: Token::End, depth: 0, graph, names, categories };
         parser.advance();
         match parser.whole() {
             Ok(root) => Ok(Self { graph: parser.graph, root, names: parser.names }),
@@ -70,6 +76,7 @@ struct Parser<'a> {
     here: &'a str,
     rest: &'a str,
     depth: usize,
+    categories: &'a [Category],
     graph: Graph,
     names: Vec<String>,
 }
@@ -138,6 +145,9 @@ impl<'a> Parser<'a> {
 
     fn atom(&mut self) -> Parsed<'a> {
         let at = self.here;
+        if let Some(test) = self.level_test()? {
+            return Ok(test);
+        }
         match self.advance() {
             Token::Number(number) if number.is_finite() => Ok(self.graph.constant(number)),
             Token::Number(_) => Err(SyntaxError { at, cause: "this number is too large".into() }),
@@ -156,9 +166,61 @@ impl<'a> Parser<'a> {
                 self.close(Token::Symbol(")"), "`)` is missing").map(|()| term)
             }
             Token::Symbol("`") => Err(SyntaxError { at, cause: "this backtick is never closed".into() }),
+            Token::Text(_) => Err(SyntaxError {
+                at,
+                cause: format!("only one of `categories` can be compared with text, and {QUOTING}"),
+            }),
             Token::Symbol("\"" | "'" | "[") => Err(SyntaxError { at, cause: QUOTING.into() }),
             _ => Err(SyntaxError { at, cause: "a number, a name or `(` is missing".into() }),
         }
+    }
+
+    /// `hull == "keel"`, with `==` or `!=` and either way round, if that comes next.
+    fn level_test(&mut self) -> Result<Option<Term>, SyntaxError<'a>> {
+        let (at, categories, mut rest) = (self.here, self.categories, self.rest);
+        let category = |token: &Token| {
+            let name = match token {
+                Token::Word(name) => *name,
+                Token::Quoted(name) => name.trim(),
+                _ => return None,
+            };
+            categories.iter().find(|category| category.name == name)
+        };
+        let [operator, other] = [(); 2].map(|()| {
+            rest = rest.trim_start();
+            token::next(&mut rest)
+        });
+        let (category, level) = match (category(&self.token), category(&other)) {
+            (Some(category), _) => (category, &other),
+            (None, Some(category)) if matches!(self.token, Token::Text(_)) => (category, &self.token),
+            _ => return Ok(None),
+        };
+        let Category { name, levels } = category;
+        let level = match (&operator, level) {
+            (Token::Symbol("==" | "!="), Token::Text(level)) => level.trim().to_owned(),
+            (Token::Symbol("==" | "!="), Token::Number(level)) => level.to_string(),
+            _ => {
+                let cause = format!(
+                    "`{name}` is a category, so it can only be compared with a level, as in {name} == \"…\""
+                );
+                return Err(SyntaxError { at, cause });
+            }
+        };
+        let Some(code) = category.code(&level).or(levels.is_empty().then_some(0.0)) else {
+            let known = levels[..levels.len().min(20)].join("\", \"");
+            return Err(SyntaxError {
+                at,
+                cause: format!("`{name}` has no level \"{level}\"; it has \"{known}\""),
+            });
+        };
+        (0..3).for_each(|_| drop(self.advance()));
+        let column = self.name(name);
+        let test = self.graph.with(Binary::Equal, column, code);
+        Ok(Some(if operator == Token::Symbol("==") {
+            test
+        } else {
+            self.graph.with(Binary::Equal, test, 0.0)
+        }))
     }
 
     /// Operands joined from the left by any of `operators`.

@@ -12,6 +12,8 @@ pub(super) enum Token<'a> {
     Word(&'a str),
     /// A name in backticks, which is never a keyword.
     Quoted(String),
+    /// A level of a category, in quotes.
+    Text(&'a str),
     /// In its one spelling. A character that means nothing here is a symbol too.
     Symbol(&'a str),
     End,
@@ -38,7 +40,13 @@ const SPELLINGS: [(&str, &str); 15] = [
 
 /// Takes the next token off `text`, which begins with no space.
 pub(super) fn next<'a>(text: &mut &'a str) -> Token<'a> {
-    let token = alt((number.map(Token::Number), word, quoted.map(Token::Quoted), symbol.map(Token::Symbol)));
+    let token = alt((
+        number.map(Token::Number),
+        word,
+        quoted.map(Token::Quoted),
+        level.map(Token::Text),
+        symbol.map(Token::Symbol),
+    ));
     { token }.parse_next(text).unwrap_or(Token::End)
 }
 
@@ -66,6 +74,11 @@ fn word<'a>(text: &mut &'a str) -> Result<Token<'a>, EmptyError> {
 
 fn quoted(text: &mut &str) -> Result<String, EmptyError> {
     delimited('`', repeat(1.., alt(("``".value('`'), none_of('`')))), '`').parse_next(text)
+}
+
+fn level<'a>(text: &mut &'a str) -> Result<&'a str, EmptyError> {
+    let between = |mark: char| delimited(mark, take_while(0.., move |c| c != mark), mark);
+    alt((between('"'), between('\''))).parse_next(text)
 }
 
 fn symbol<'a>(text: &mut &'a str) -> Result<&'a str, EmptyError> {

@@ -27,6 +27,8 @@ pub struct Method {
     pub version: u32,
     pub help: &'static str,
     pub settings: Arc<[Setting]>,
+    /// Whether it learns from the training rows. If not, it gets the task just as it is.
+    pub learns: bool,
     /// A job that runs first, and whose architecture the learner then trains.
     pub search: Option<Arc<dyn Configure<dyn Search>>>,
     pub learner: Arc<dyn Configure<dyn Learner>>,
@@ -43,7 +45,7 @@ impl Method {
         load: impl Fn(Saved) -> Result<Box<dyn Model>> + Send + Sync + 'static,
     ) -> Self {
         let (name, help, learner, load) = (intern(name), intern(help), Arc::new(learner), Arc::new(load));
-        Self { name, version, help, settings: Arc::new([]), search: None, learner, load }
+        Self { name, version, help, settings: Arc::new([]), learns: true, search: None, learner, load }
     }
 
     /// Declares further settings, which a sweep's grid can then vary.

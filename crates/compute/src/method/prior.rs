@@ -10,13 +10,16 @@ use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, decode};
 use crate::task::Task;
 
 pub fn method() -> Method {
-    Method::new(
-        "prior",
-        1,
-        "The prior alone; nothing is trained",
-        |_, _| Ok(Box::new(Prior)),
-        decode::<Prior>,
-    )
+    Method {
+        learns: false,
+        ..Method::new(
+            "prior",
+            1,
+            "The prior alone; nothing is trained",
+            |_, _| Ok(Box::new(Prior)),
+            decode::<Prior>,
+        )
+    }
 }
 
 #[derive(Serialize, Deserialize)]

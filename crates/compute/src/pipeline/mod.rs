@@ -1,24 +1,34 @@
 //! The one path from training rows to predictions, which every caller takes.
 
 mod predictor;
+mod preparation;
+#[cfg(test)]
+mod tests;
+mod without_physics;
 
 use std::sync::Arc;
 
 use physweep_records::SearchOutcome;
 
 pub use predictor::{Intervals, Predictor};
+pub use preparation::{Preparation, PreparationState};
 
 use crate::data::rows::Rows;
 use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, Progress, Search};
 use crate::method::Method;
 use crate::setting::{Kind, Setting, Settings, Values};
 use crate::task::Task;
-use crate::{Cancel, ComputeError, Result};
+use crate::{Cancel, ComputeError, Result, Value};
 
 const CURVE_POINTS: Setting = Setting::new(
     "curve_points",
     Kind::Integer(0, 10_000),
     "How many points of a learning curve or a search are logged",
+);
+pub const PHYSICS: Setting = Setting::new(
+    "physics",
+    Kind::Flag,
+    "Whether the learner gets the prior; `false` shows what the data alone give",
 );
 const DEFAULT_CURVE_POINTS: usize = 24;
 
@@ -27,7 +37,7 @@ pub const SETTINGS: &[Setting] = &[CURVE_POINTS];
 
 /// A method, configured for a task.
 pub struct Pipeline {
-    task: Arc<dyn Task>,
+    preparation: Preparation,
     search: Option<Box<dyn Search>>,
     learner: Box<dyn Learner>,
     curve_points: usize,
@@ -52,8 +62,27 @@ pub struct FitOptions<'a> {
 impl Pipeline {
     pub fn new(task: Arc<dyn Task>, method: &Method, given: &Values) -> Result<Self> {
         let [mut of_search, mut of_learner] = [(); 2].map(|()| Settings::new(given));
-        let search = method.search.as_ref().map(|configure| configure(&mut of_search, &*task)).transpose()?;
-        let learner = (method.learner)(&mut of_learner, &*task)?;
+        // Only `false` is noted as read, so that trials with physics keep their stored IDs.
+        let without_physics = method.learns && given.get(PHYSICS.name) == Some(&Value::Flag(false));
+        if without_physics {
+            [&mut of_search, &mut of_learner]
+                .into_iter()
+                .for_each(|settings| _ = settings.flag(&PHYSICS, true));
+        }
+        let logarithmic = method.learns && task.logarithmic().is_some();
+        let preparation =
+            Preparation::new(task, PreparationState { without_physics, logarithmic, ..Default::default() });
+        let task = &*preparation.learner_task;
+        let explain = |error| {
+            if without_physics { ComputeError(format!("with `physics = false`, {error}")) } else { error }
+        };
+        let search = method
+            .search
+            .as_ref()
+            .map(|configure| configure(&mut of_search, task))
+            .transpose()
+            .map_err(explain)?;
+        let learner = (method.learner)(&mut of_learner, task).map_err(explain)?;
         let mut curve_points = 0;
         for (logs, settings) in [(search.is_some(), &mut of_search), (learner.has_curve(), &mut of_learner)] {
             if logs {
@@ -64,7 +93,7 @@ impl Pipeline {
             version: learner.unchanged_since().unwrap_or(method.version),
             search_settings: of_search.into_used(),
             learner_settings: of_learner.into_used(),
-            task,
+            preparation,
             search,
             learner,
             curve_points,
@@ -81,15 +110,20 @@ impl Pipeline {
 
     /// Of the search and of the training. It refuses a number of rows that they cannot work with.
     pub fn costs(&self, rows: usize) -> Result<[Cost; 2]> {
-        let of_search = self.search.as_ref().map(|search| search.cost(&*self.task, rows)).transpose()?;
-        Ok([of_search.unwrap_or_default(), self.learner.cost(&*self.task, rows)?])
+        let of_search = self
+            .search
+            .as_ref()
+            .map(|search| search.cost(&*self.preparation.learner_task, rows))
+            .transpose()?;
+        Ok([of_search.unwrap_or_default(), self.learner.cost(&*self.preparation.learner_task, rows)?])
     }
 
     /// `None` if the method has no search. One search serves all its retrainings.
     pub fn search(&self, train: &Rows, options: &FitOptions) -> Result<Option<SearchOutcome>> {
-        let job = Job { retrain: 0, architecture: None, ..self.job(train, options) };
-        let outcome = self.search.as_ref().map(|search| search.search(job)).transpose()?;
-        options.cancel.check().map(|()| outcome)
+        let Some(search) = &self.search else { return Ok(None) };
+        let train = self.preparation.fitted(&train.inputs.x).rows(train)?;
+        let outcome = search.search(Job { retrain: 0, architecture: None, ..self.job(&train, options) })?;
+        options.cancel.check().map(|()| Some(outcome))
     }
 
     pub fn fit(&self, train: &Rows, options: &FitOptions) -> Result<Fit<Predictor>> {
@@ -109,17 +143,27 @@ impl Pipeline {
             return Err(ComputeError::new("its search diverged"));
         }
         let architecture = options.architecture.or(found.as_ref().map(|found| found.architecture.as_str()));
+        let preparation = Arc::new(self.preparation.fitted(&train.inputs.x));
+        let train = preparation.rows(train)?;
         let mut observer = Forward(|progress, model: &dyn Model| {
-            observe(progress, Predictor::new(self.task.clone(), model))
+            observe(progress, Predictor { preparation: preparation.clone(), model })
         });
-        let fit = self.learner.fit(Job { architecture, ..self.job(train, options) }, &mut observer)?;
+        let fit = self.learner.fit(Job { architecture, ..self.job(&train, options) }, &mut observer)?;
         options.cancel.check()?;
-        Ok(fit.map(|model| Predictor::new(self.task.clone(), model)))
+        Ok(fit.map(|model| Predictor { preparation, model }))
     }
 
     fn job<'a>(&'a self, train: &'a Rows, options: &'a FitOptions) -> Job<'a> {
         let FitOptions { seed, retrain, architecture, ref cancel } = *options;
-        Job { task: &*self.task, train, seed, retrain, architecture, curve_points: self.curve_points, cancel }
+        Job {
+            task: &*self.preparation.learner_task,
+            train,
+            seed,
+            retrain,
+            architecture,
+            curve_points: self.curve_points,
+            cancel,
+        }
     }
 }
 

@@ -1,8 +1,9 @@
-//! A model together with its task.
+//! A model together with its task and the preparation of its rows.
 
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::Preparation;
 use crate::data::rows::{Inputs, Matrix};
 use crate::learner::Model;
 use crate::task::Task;
@@ -10,7 +11,7 @@ use crate::{ComputeError, Result};
 
 /// All that is needed to predict. It owns its model, unless that is still being trained.
 pub struct Predictor<M = Box<dyn Model>> {
-    pub task: Arc<dyn Task>,
+    pub preparation: Arc<Preparation>,
     pub model: M,
 }
 
@@ -22,20 +23,26 @@ pub struct Intervals {
 }
 
 impl<M: Deref<Target = dyn Model>> Predictor<M> {
-    pub fn new(task: Arc<dyn Task>, model: M) -> Self {
-        Self { task, model }
+    pub fn task(&self) -> &dyn Task {
+        &*self.preparation.task
     }
 
     pub fn predict(&self, inputs: &Inputs) -> Result<Matrix> {
-        with_shape_of(inputs, self.model.predict(&*self.task, inputs)?)
+        let inputs = self.preparation.inputs(inputs)?;
+        let predicted = self.model.predict(&*self.preparation.learner_task, &inputs)?;
+        Ok(self.preparation.outputs(with_shape_of(&inputs, predicted)?))
     }
 
     /// Intervals around `predicted` that should hold this `share` of the targets, if the model has any.
     pub fn intervals(&self, inputs: &Inputs, predicted: &Matrix, share: f64) -> Result<Option<Intervals>> {
-        let Some(margins) = self.model.margins(&*self.task, inputs, share)? else { return Ok(None) };
-        let margins = with_shape_of(inputs, margins)?;
-        let [lower, upper] =
-            [-1.0, 1.0].map(|side| predicted.zip_with(&margins, |value, margin| value + side * margin));
+        let inputs = self.preparation.inputs(inputs)?;
+        let Some(margins) = self.model.margins(&*self.preparation.learner_task, &inputs, share)? else {
+            return Ok(None);
+        };
+        let (margins, logarithmic) = (with_shape_of(&inputs, margins)?, self.preparation.state.logarithmic);
+        let shifted = |value, shift| if logarithmic { value * libm::exp(shift) } else { value + shift };
+        let [lower, upper] = [-1.0, 1.0]
+            .map(|side| predicted.zip_with(&margins, |value, margin| shifted(value, side * margin)));
         Ok(Some(Intervals { lower, upper }))
     }
 }

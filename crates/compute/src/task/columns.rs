@@ -5,6 +5,27 @@ use std::ops::Range;
 use super::Task;
 use crate::data::rows::{Inputs, Matrix};
 
+/// What a column of `x` holds.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub enum ColumnKind {
+    Number,
+    /// An input with gaps, which are NaN until they are filled in for the learner.
+    MayBeEmpty,
+    /// An input that is 1 where `column` had a gap.
+    IsEmpty {
+        column: usize,
+    },
+    /// An input that is 1 where the category in `column` has this code. A category's indicators stand
+    /// together, in the order of their codes. For a level that training never saw, the learner gets
+    /// each level's share of the training rows.
+    IsLevel {
+        column: usize,
+        code: usize,
+    },
+    /// The code of one of these levels, or −1 for any other. It is not among the inputs.
+    Category(Vec<String>),
+}
+
 /// The columns of `x` that a learner may see.
 pub fn visible(task: &dyn Task, inputs: &Inputs) -> Matrix {
     with_priors(task, inputs, 0..0)

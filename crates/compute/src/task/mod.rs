@@ -11,12 +11,15 @@ pub mod table;
 mod tests;
 mod tossing;
 
+use std::sync::Arc;
+
 use physweep_records::{Column, Schema};
 
-pub use columns::{visible, with_prior, with_priors};
+pub use columns::{ColumnKind, visible, with_prior, with_priors};
 pub use kind::TaskKind;
-pub use physics::{Calibration, Parameter, Penalty, Physics, PhysicsFormulas};
+pub use physics::{Calibration, Parameter, ParameterLevel, Penalty, Physics, PhysicsFormulas};
 
+use self::metric::Metric;
 use crate::Result;
 use crate::data::rows::{Inputs, Matrix, Rows};
 use crate::seed::Stream;
@@ -37,6 +40,11 @@ pub(crate) fn built_in() -> Vec<TaskKind> {
 pub trait Task: Send + Sync {
     fn schema(&self) -> &Schema;
 
+    /// What each of the schema's columns holds. It may be empty if they are all plain numbers.
+    fn column_kinds(&self) -> &[ColumnKind] {
+        &[]
+    }
+
     /// Writes the physical model's prediction for one row.
     fn prior(&self, x: &[f64], prior: &mut [f64]) -> Result<()>;
 
@@ -46,6 +54,16 @@ pub trait Task: Send + Sync {
     /// Each output's own error, where that tells more than [`Task::error`].
     fn output_errors(&self, _predicted: &Matrix, _truth: &Matrix) -> Vec<f64> {
         Vec::new()
+    }
+
+    /// What learners should aim at. Under [`Metric::LogRmse`], they are given [`Task::logarithmic`] instead.
+    fn target_metric(&self) -> Metric {
+        Metric::Rmse
+    }
+
+    /// The same problem for the outputs' logarithms, where the error is measured on those.
+    fn logarithmic(&self) -> Option<Arc<dyn Task>> {
+        None
     }
 
     fn physics(&self) -> Option<&dyn Physics> {

@@ -110,6 +110,23 @@ pub trait Calibration: Send + Sync {
     fn linear_parameters(&self) -> Vec<usize> {
         Vec::new()
     }
+
+    /// One for each of the last parameters, which hold for a single level of a category.
+    fn levels(&self) -> &[ParameterLevel] {
+        &[]
+    }
+}
+
+/// A parameter's value for one level of a category. It is drawn toward the common value, which holds
+/// for every other level.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ParameterLevel {
+    /// The position of the common value among the parameters.
+    pub common: usize,
+    /// The category's column, and the level's code and name.
+    pub column: usize,
+    pub code: usize,
+    pub name: String,
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

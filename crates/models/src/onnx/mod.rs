@@ -131,8 +131,8 @@ impl Export<'_> {
 
     fn physics(&mut self, layer: &str) -> Result<String, ComputeError> {
         let formulas = self.task.physics().and_then(Physics::formulas);
-        let formulas =
-            formulas.ok_or_else(|| ComputeError::new("the task's physics operation has no formulas to export"))?;
+        let formulas = formulas
+            .ok_or_else(|| ComputeError::new("the task's physics operation has no formulas to export"))?;
         let (builder, units) = (&mut self.builder, &self.network.units);
         let mut operands = builder.cast(layer, DOUBLE);
         if let Some(units) = units {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use physweep_compute::ComputeError;
-use physweep_compute::encoding::{fingerprint};
+use physweep_compute::encoding::fingerprint;
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
 use physweep_compute::task::table::{Definition, Table};
@@ -144,12 +144,16 @@ impl Dataset {
     pub fn test(&self, seed: u64, size: usize) -> Result<Arc<Rows>, ComputeError> {
         let pool = self.parts.pools()[1];
         if size >= pool.rows.len() {
-            return self.whole_test.get_or_init(|| pool.select(&*self.task, &pool.rows).map(Arc::new)).clone();
+            return self
+                .whole_test
+                .get_or_init(|| pool.select(&*self.task, &pool.rows).map(Arc::new))
+                .clone();
         }
         let draw = self.draw(seed);
         let mut tests = draw.tests.lock().expect("no holder panics");
         tests.retain(|(_, rows)| rows.strong_count() > 0);
-        if let Some(rows) = tests.iter().find(|(held, _)| *held == size).and_then(|(_, rows)| rows.upgrade()) {
+        if let Some(rows) = tests.iter().find(|(held, _)| *held == size).and_then(|(_, rows)| rows.upgrade())
+        {
             return Ok(rows);
         }
         let rows = Arc::new(pool.select(&*self.task, &draw.sides[1][..size.min(draw.sides[1].len())])?);

@@ -87,11 +87,15 @@ impl Problem {
             priors: texts(&self.priors),
             parameters: self.parameters.iter().map(parameter).collect(),
             constraints: texts(&self.constraints),
-..Definition::default()
+            ..Definition::default()
         };
         Table::new(definition).map_err(|flaw| {
             let span = match flaw.place {
-                Place::Whole => self.whole.span(),
+                Place::Whole
+                | Place::Category(_)
+                | Place::MayBeEmpty(_)
+                | Place::Derived(_)
+                | Place::Further(_) => self.whole.span(),
                 Place::Input(at) => self.inputs[at].span(),
                 Place::Output(at) => self.outputs[at].span(),
                 Place::Prior(at) => self.priors[at].span(),

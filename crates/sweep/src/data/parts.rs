@@ -1,8 +1,8 @@
 //! Which rows a seed trains on, and which it is tested on.
 
 use physweep_compute::data::copies::Repeats;
-use physweep_compute::seed::Stream;
 use physweep_compute::data::split::training_groups;
+use physweep_compute::seed::Stream;
 
 use super::pool::{INDEPENDENT, Pool};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use physweep_compute::ComputeError;
 use physweep_compute::data::copies::{Repeats, join_groups, originals};
-use physweep_compute::encoding::{fingerprint};
+use physweep_compute::encoding::fingerprint;
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
 use physweep_models::rows::{inputs, select, usable_rows};

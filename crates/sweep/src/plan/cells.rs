@@ -115,8 +115,11 @@ impl Expansion<'_> {
         else {
             return Ok(());
         };
-        let of_task =
-            self.file.task.as_ref().is_some_and(|kind| kind.settings.iter().any(|own| own.name == unread.name));
+        let of_task = self
+            .file
+            .task
+            .as_ref()
+            .is_some_and(|kind| kind.settings.iter().any(|own| own.name == unread.name));
         let cause = match of_task && !self.loaded.is_empty() {
             true => "it belongs to the simulator, which [data] replaces",
             false => {

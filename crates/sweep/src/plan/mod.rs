@@ -156,7 +156,10 @@ fn check_size(trials: f64, other_bytes: f64) -> Result<(), Mistake> {
 fn load_files(file: &mut SweepFile) -> Result<Vec<Arc<Source>>, Mistake> {
     let levels = &file.axes[file.axis(MISMATCH)].levels;
     let Some(loader) = &mut file.loader else { return Ok(Vec::new()) };
-    levels.iter().map(|level| Ok(Source::from_files(file.task.as_ref(), loader.load(&level.data)?).into())).collect()
+    levels
+        .iter()
+        .map(|level| Ok(Source::from_files(file.task.as_ref(), loader.load(&level.data)?).into()))
+        .collect()
 }
 
 fn notes(loaded: &[Arc<Source>], recipes: &[Recipe]) -> Vec<String> {

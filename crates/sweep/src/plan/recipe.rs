@@ -13,7 +13,6 @@ use super::signature::{RowsUsed, SettingsRead};
 use super::{Provenance, Signature, Source, format_1};
 use crate::settings::{RETRAINS, TEST_SIZE, TRAIN_SIZE};
 
-
 pub struct Recipe {
     pub source: Arc<Source>,
     pub method: &'static str,
@@ -43,7 +42,7 @@ impl Recipe {
         let train_size = own.count(&TRAIN_SIZE, source.sizes.0);
         let test_size = own.count(&TEST_SIZE, source.sizes.1);
         let pipeline = Pipeline::new(source.task.clone(), method, given)?;
- let retrains = if pipeline.has_search() { own.count(&RETRAINS, 1) as u32 } else { 1 };
+        let retrains = if pipeline.has_search() { own.count(&RETRAINS, 1) as u32 } else { 1 };
         let mut read = SettingsRead {
             of_rows: source.settings.clone().into_iter().chain(own.into_used()).collect(),
             of_search: pipeline.search_settings.clone(),
@@ -67,12 +66,16 @@ impl Recipe {
             }
         };
         Ok(Self {
-search_cost, train_cost,
+            search_cost,
+            train_cost,
             has_same_method: (signature.search, signature.learner) == (today.search, today.learner),
             has_same_rows: signature.data == today.data,
             signature: signature.clone(),
             source: source.clone(),
-            method: method.name, pipeline, train_size, test_size,
+            method: method.name,
+            pipeline,
+            train_size,
+            test_size,
         })
     }
 

@@ -91,7 +91,7 @@ impl Source {
         let Origin::Simulator(simulator) = &self.origin else { return None };
         let with_inputs = |plane: Plane| {
             let inputs = self.task.inputs(plane.x.clone()).ok()?;
-Some((plane, inputs))
+            Some((plane, inputs))
         };
         self.plane.get_or_init(|| simulator.plane().and_then(with_inputs)).as_ref()
     }

@@ -71,17 +71,24 @@ impl Replay {
     }
 
     pub fn train_rows(&self) -> Result<Rows, Error> {
-        self.recipe().source.train(self.trial.seed, self.recipe().train_size).map_err(|error| self.failed(error))
+        self.recipe()
+            .source
+            .train(self.trial.seed, self.recipe().train_size)
+            .map_err(|error| self.failed(error))
     }
 
     pub fn test_rows(&self) -> Result<Arc<Rows>, Error> {
-        self.recipe().source.test(self.trial.seed, self.recipe().test_size).map_err(|error| self.failed(error))
+        self.recipe()
+            .source
+            .test(self.trial.seed, self.recipe().test_size)
+            .map_err(|error| self.failed(error))
     }
 
     /// The trial's own model. Refuses one that should have the stored hash, and does not.
     pub fn fit(&self) -> Result<Fit<Predictor>, Error> {
         let fit = self.fit_with(&self.train_rows()?, self.architecture.as_deref())?;
-        let (replayed, stored) = (hash(&fit.model.model.fingerprint()), self.result.model_hash.unwrap_or_default());
+        let (replayed, stored) =
+            (hash(&fit.model.model.fingerprint()), self.result.model_hash.unwrap_or_default());
         if replayed != stored && self.outdated.is_none() {
             let id = self.trial.id;
             return Err(Error::Failed(format!(

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use physweep_compute::Registry;
-use physweep_compute::method::{Method};
+use physweep_compute::method::Method;
 use physweep_compute::setting::Setting;
 use physweep_records::Value;
 

@@ -31,13 +31,22 @@ impl Finding {
 
 pub(super) fn perform(sweep: &Sweep, job: &Job, finding: Option<Finding>, cancel: &Cancel) -> Outcome {
     let (trial, recipe) = sweep.trial_of(job);
-    let options = FitOptions { seed: trial.seed, retrain: trial.retrain.into(), architecture: None, cancel: cancel.clone() };
+    let options = FitOptions {
+        seed: trial.seed,
+        retrain: trial.retrain.into(),
+        architecture: None,
+        cancel: cancel.clone(),
+    };
     let attempt = || match (job.phase, finding) {
         (Phase::Search, _) => search(recipe, &options),
         (Phase::Train, None) => score::trial(recipe, &options),
-        (Phase::Train, Some(Finding::Architecture(text))) => score::trial(recipe, &FitOptions { architecture: Some(&text), ..options }),
+        (Phase::Train, Some(Finding::Architecture(text))) => {
+            score::trial(recipe, &FitOptions { architecture: Some(&text), ..options })
+        }
         (Phase::Train, Some(Finding::Diverged)) => score::untrainable(recipe, trial.seed),
-        (Phase::Train, Some(Finding::Failed(cause))) => Err(ComputeError(format!("the search failed: {cause}"))),
+        (Phase::Train, Some(Finding::Failed(cause))) => {
+            Err(ComputeError(format!("the search failed: {cause}")))
+        }
     };
     match catch_unwind(AssertUnwindSafe(attempt)) {
         Ok(Ok(outcome)) => outcome,
@@ -48,7 +57,8 @@ pub(super) fn perform(sweep: &Sweep, job: &Job, finding: Option<Finding>, cancel
 
 fn search(recipe: &Recipe, options: &FitOptions) -> Result<Outcome, ComputeError> {
     let train = recipe.source.train(options.seed, recipe.train_size)?;
- let outcome = recipe.pipeline.search(&train, options)?.expect("only a method with a search has search jobs");
+    let outcome =
+        recipe.pipeline.search(&train, options)?.expect("only a method with a search has search jobs");
     Ok(Outcome::Search(Box::new(SearchResult {
         status: if outcome.diverged { Status::Diverged } else { Status::Ok },
         message: outcome.diverged.then(|| "the loss or a logit was not finite".into()),

@@ -1,6 +1,5 @@
 //! Runs the workers, and puts each result in the journal as it comes.
 
-
 use physweep_compute::Cancel;
 use physweep_records::Status;
 

@@ -23,15 +23,14 @@ pub(crate) fn sample_rows(schema: &Schema, test_size: usize) -> usize {
     rows.min(test_size)
 }
 
-pub(super) fn trial(
-    recipe: &Recipe,
-    options: &FitOptions,
-) -> Result<Outcome, ComputeError> {
+pub(super) fn trial(recipe: &Recipe, options: &FitOptions) -> Result<Outcome, ComputeError> {
     let (source, task) = (&*recipe.source, &*recipe.source.task);
     let train = source.train(options.seed, recipe.train_size)?;
     let test = source.test(options.seed, recipe.test_size)?;
     let mut watcher = Watcher { source, test: &test, curve: Vec::new(), frames: Vec::new() };
-    let fit = recipe.pipeline.fit_observed(&train, options, &mut |progress, model| watcher.observe(progress, &model))?;
+    let fit = recipe
+        .pipeline
+        .fit_observed(&train, options, &mut |progress, model| watcher.observe(progress, &model))?;
     let (predictor, model) = (&fit.model, &*fit.model.model);
     if watcher.frames.is_empty() {
         watcher.draw_field(0, predictor);
@@ -68,8 +67,8 @@ pub(super) fn trial(
             let units = dataset.test_units(options.seed, recipe.test_size);
             result.test_blocks = test_blocks(task, &predicted, &test.y, &units);
         }
-let intervals = predictor.intervals(&test.inputs, &predicted, INTERVAL_SHARE)?;
-result.coverage = intervals.map(|intervals| intervals.coverage(&test.y));
+        let intervals = predictor.intervals(&test.inputs, &predicted, INTERVAL_SHARE)?;
+        result.coverage = intervals.map(|intervals| intervals.coverage(&test.y));
         result.model_hash = Some(hash(&model.fingerprint()));
         let kept = ..sample_rows(task.schema(), test.len()) * predicted.width();
         if predicted.values()[kept] != test.inputs.prior.values()[kept] {
@@ -88,7 +87,7 @@ pub(super) fn untrainable(recipe: &Recipe, seed: u64) -> Result<Outcome, Compute
         prior_error: Some(recipe.source.task.error(&test.inputs.prior, &test.y)),
         ..TrialResult::default()
     };
-Ok(Outcome::Trial(result.into(), Exhibit::default()))
+    Ok(Outcome::Trial(result.into(), Exhibit::default()))
 }
 
 struct Watcher<'a> {
@@ -100,7 +99,9 @@ struct Watcher<'a> {
 
 impl Watcher<'_> {
     fn draw_field(&mut self, step: u64, predictor: &Predictor<impl Deref<Target = dyn Model>>) {
-        if let Some((_, inputs)) = self.source.plane() && let Ok(scores) = predictor.predict(inputs) {
+        if let Some((_, inputs)) = self.source.plane()
+            && let Ok(scores) = predictor.predict(inputs)
+        {
             let classes: Vec<_> = scores.rows().map(|scores| class_of(scores) as u8).collect();
             self.frames.push(Frame::pack(step, &classes));
         }
@@ -108,7 +109,8 @@ impl Watcher<'_> {
 
     fn observe(&mut self, Progress { epoch, step, train_loss }: Progress, predictor: &Predictor<&dyn Model>) {
         let task = &*self.source.task;
-        let test_error = predictor.predict(&self.test.inputs).map_or(f64::NAN, |it| task.error(&it, &self.test.y));
+        let test_error =
+            predictor.predict(&self.test.inputs).map_or(f64::NAN, |it| task.error(&it, &self.test.y));
         self.curve.push(CurvePoint { epoch, step, train_loss, test_error });
         self.draw_field(step, predictor);
     }

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded};
-use physweep_compute::kernel::level_name;
 use physweep_compute::Cancel;
+use physweep_compute::kernel::level_name;
 use physweep_records::Id;
 
 use super::job::{Finding, perform};
@@ -53,7 +53,7 @@ impl Workers {
         let (finished, receiver) = bounded(BACKLOG);
         let cancel = Cancel::default();
         let crew = Crew {
-cancel: cancel.clone(),
+            cancel: cancel.clone(),
             sweeps: assignments.iter().map(|assignment| assignment.sweep.clone()).collect(),
             places,
             queue: Queue::new(&tickets, threads).into(),

@@ -41,6 +41,7 @@ fn table(inputs: usize, prior: &str) -> Table {
         priors: vec![prior.into()],
         parameters: prior.contains('k').then_some(parameter).into_iter().collect(),
         constraints: Vec::new(),
+        ..Definition::default()
     };
     Table::new(definition).unwrap()
 }

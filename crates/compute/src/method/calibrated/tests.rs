@@ -25,6 +25,7 @@ fn table(inputs: &[&str], priors: &[&str], parameters: &str) -> Table {
         priors: priors.iter().map(|&prior| prior.into()).collect(),
         parameters: parameters.split_whitespace().map(parameter).collect(),
         constraints: Vec::new(),
+        ..Definition::default()
     };
     Table::new(definition).unwrap()
 }
@@ -112,7 +113,10 @@ fn evenly_spaced_rows_give_the_frequency_nearest_to_the_start() {
         let inputs =
             law.inputs(Matrix::from_fn(count, 1, |row, _| 10.0 * row as f64 / count as f64)).unwrap();
         let rows = Rows::new(inputs.clone(), inputs.prior);
-        let values = fit_parameters(&table(&["x"], &["a * sin(w * x + p)"], "a=1 w=2 p=0"), &rows);
+        let values = fit_parameters(
+            table(&["x"], &["a * sin(w * x + p)"], "a=1 w=2 p=0").calibration().unwrap(),
+            &rows,
+        );
         assert!((values[1] - frequency).abs() < 1e-6, "{values:?}");
     }
 }
@@ -155,13 +159,13 @@ fn a_calibration_with_only_the_required_methods_is_fitted() {
     struct ByRow(Table);
     impl Calibration for ByRow {
         fn parameters(&self) -> &[Parameter] {
-            self.0.parameters()
+            self.0.calibration().unwrap().parameters()
         }
         fn prior_with(&self, values: &[f64], x: &[f64], prior: &mut [f64], jacobian: &mut [f64]) {
-            self.0.prior_with(values, x, prior, jacobian);
+            self.0.calibration().unwrap().prior_with(values, x, prior, jacobian);
         }
         fn priors_with(&self, values: &[f64], x: &Matrix) -> Matrix {
-            self.0.priors_with(values, x)
+            self.0.calibration().unwrap().priors_with(values, x)
         }
     }
     let priors = ["a * exp(-k * x)", "k * x + a"];

@@ -239,6 +239,7 @@ fn offsets_and_units_of_the_target_do_no_harm() {
             priors: vec![format!("{known:e} + k * u")],
             parameters: vec![Parameter { name: "k".into(), value: 2.0 * unit, min: None, max: None }],
             constraints: vec![format!("y > {offset:e} + {unit:e} * u")],
+            ..Definition::default()
         });
         let (task, mut stream) = (task.unwrap(), crate::seed::Stream::new(0, "test", 0));
         let [train, test] = [100, 200].map(|count| {

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::batch;
-use super::definition::{Checked, DefinitionError, Place};
+use super::resolved::Resolved;
+use super::{DefinitionError, Place};
 use crate::formula::{Binary, Graph, Node, Program, Term, Unary};
 use crate::kernel::Block;
 use crate::task::Penalty;
@@ -13,17 +14,20 @@ use crate::task::Penalty;
 pub(super) struct Constraints(Program);
 
 impl Constraints {
-    pub fn new(checked: &Checked) -> Result<Option<Self>, DefinitionError> {
-        if checked.constraints.is_empty() {
+    pub fn new(resolved: &Resolved) -> Result<Option<Self>, DefinitionError> {
+        if resolved.constraints.is_empty() {
             return Ok(None);
         }
-        let (mut graph, outputs) = (Graph::default(), &checked.definition.outputs);
-        let predicted = checked.variables_after_columns(&mut graph, outputs.len());
+        let (mut graph, outputs) = (Graph::default(), &resolved.definition.outputs);
+        let predicted = resolved.variables_after_columns(&mut graph, outputs.len());
+        let scale =
+            |&output: &Term| if resolved.logarithmic { graph.unary(Unary::Exp, output) } else { output };
+        let values: Vec<Term> = predicted.iter().map(scale).collect();
         let mut total = graph.constant(0.0);
-        for (at, constraint) in checked.constraints.iter().enumerate() {
+        for (at, constraint) in resolved.constraints.iter().enumerate() {
             let holds = constraint.build(&mut graph, |graph, name| {
                 let output = outputs.iter().position(|output| output == name);
-                output.map_or_else(|| checked.given(graph, name), |output| predicted[output])
+                output.map_or_else(|| resolved.given(graph, name), |output| values[output])
             });
             let excess = excess(&mut graph, holds).ok_or_else(|| {
                 Place::Constraint(at).error(

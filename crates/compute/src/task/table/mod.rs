@@ -2,25 +2,34 @@
 
 mod batch;
 mod bounds;
+mod calibration;
+mod checks;
 mod constraints;
 mod definition;
+mod derivation;
 mod operation;
+mod resolved;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use physweep_records::{Column, Layout, Schema};
 
-pub use definition::{Definition, DefinitionError, Place};
+pub use checks::MAX_LEVELS;
+pub use definition::{Definition, DefinitionError, DerivedColumn, Place};
+pub use derivation::Derivation;
 
+use self::calibration::Prior;
 use self::constraints::Constraints;
-use self::definition::Checked;
 use self::operation::Operation;
-use super::{Calibration, Parameter, Penalty, Physics, Task, metric};
-use crate::ComputeError;
+use self::resolved::Resolved;
+use super::metric::{self, Metric};
+use super::{Calibration, ColumnKind, Penalty, Physics, Task};
+use crate::Result;
 use crate::data::rows::{Inputs, Matrix};
-use crate::formula::{Graph, Program};
+use crate::encoding::fingerprint;
+use crate::formula::Program;
 
 pub const NAME: &str = "table";
 /// Raise it whenever a prior or the physics changes by a bit.
@@ -32,42 +41,48 @@ const CHUNK: usize = 128;
 pub struct Table {
     definition: Definition,
     schema: Schema,
-    /// The parameters that methods estimate, and the values that they start from.
-    free: Vec<Parameter>,
-    given: Vec<f64>,
-    prior: Program,
-    /// The prior, then its Jacobian.
-    linearised: Program,
+    kinds: Vec<ColumnKind>,
+    metric: Metric,
+    prior: Prior,
     operation: Operation,
     constraints: Option<Constraints>,
+    logarithmic: Option<Arc<dyn Task>>,
 }
 
 impl Table {
     pub fn new(definition: Definition) -> Result<Self, DefinitionError> {
-        let checked = Checked::new(&definition)?;
-        let named = |names: &[String]| names.iter().map(|name| Column::new(name, "")).collect();
+        let resolved = Resolved::new(&definition)?;
+        let mut table = Self::of(&resolved, definition.metric)?;
+        if definition.metric == Metric::LogRmse {
+            table.logarithmic =
+                Some(Arc::new(Self::of(&Resolved { logarithmic: true, ..resolved }, Metric::Rmse)?));
+        }
+        table.derivation(&[])?;
+        Derivation::of_formulas(
+            &definition,
+            &definition.derived.iter().map(|it| it.formula.clone()).collect::<Vec<_>>(),
+        )?;
+        Ok(table)
+    }
+
+    fn of(resolved: &Resolved, metric: Metric) -> Result<Self, DefinitionError> {
+        let definition = resolved.definition.clone();
         let schema = Schema {
-            columns: named(&checked.columns),
-            inputs: definition.inputs.len(),
-            outputs: named(&definition.outputs),
+            columns: resolved.columns.iter().map(|(name, _)| Column::new(name, "")).collect(),
+            inputs: resolved.inputs,
+            outputs: definition.outputs.iter().map(|name| Column::new(name, "")).collect(),
             layout: Layout::Values,
-            metric: Column::new("rmse", ""),
+            metric: Column::new(metric.name(), ""),
         };
-        let mut graph = Graph::default();
-        let parameters = checked.variables_after_columns(&mut graph, checked.free.len());
-        let priors = checked.priors(&mut graph, &parameters);
-        let one = graph.constant(1.0);
-        let jacobian =
-            priors.iter().flat_map(|&prior| graph.gradient(&[(prior, one)], &parameters)).collect();
         Ok(Self {
-            schema,
-            given: checked.free.iter().map(|parameter| parameter.value).collect(),
-            prior: Program::new(&graph, &[&priors]),
-            linearised: Program::new(&graph, &[&[priors, jacobian].concat()]),
-            operation: Operation::new(&checked),
-            constraints: Constraints::new(&checked)?,
-            free: checked.free,
+            kinds: resolved.columns.iter().map(|(_, kind)| kind.clone()).collect(),
+            prior: Prior::new(resolved),
+            operation: Operation::new(resolved),
+            constraints: Constraints::new(resolved)?,
+            logarithmic: None,
             definition,
+            schema,
+            metric,
         })
     }
 
@@ -75,17 +90,42 @@ impl Table {
         &self.definition
     }
 
-    /// Bytes that are equal where tables compute the same, however their formulas are spaced and
-    /// their columns named.
+    /// How to get the schema's columns from those of a file, followed by the `further` formulas' values.
+    pub fn derivation(&self, further: &[String]) -> Result<Derivation, DefinitionError> {
+        let names = self.schema.columns.iter().map(|column| column.name.as_str());
+        Derivation::new(&self.definition, &names.zip(&self.kinds).collect::<Vec<_>>(), further)
+    }
+
+    /// Bytes that are equal where tables compute the same from the schema's columns, however their
+    /// formulas are spaced and their columns named.
     pub fn fingerprint(&self) -> Vec<u8> {
         let widths = [self.schema.inputs, self.schema.columns.len(), self.schema.outputs.len()];
-        crate::encoding::fingerprint(&(widths, &self.free, &self.prior, &self.constraints))
+        let mut bytes =
+            fingerprint(&(widths, self.prior.parameters(), &self.prior.program, &self.constraints));
+        // Tables without these features keep the trial IDs that they have in stored folders.
+        if self.metric != Metric::Rmse || self.kinds.iter().any(|kind| *kind != ColumnKind::Number) {
+            bytes.extend(fingerprint(&(self.metric, &self.kinds)));
+        }
+        bytes
     }
 }
 
-/// The variables of a prior are the columns, then the free parameters.
-fn variable(x: &[f64], parameters: &[f64], at: usize) -> f64 {
-    if at < x.len() { x[at] } else { parameters[at - x.len()] }
+/// A program's results for each row. Its variables are the columns of `x`, and then the `constants`.
+fn evaluate(program: &Program, x: &Matrix, constants: &[f64]) -> Matrix {
+    let mut results = Matrix::zeros(x.height(), program.results(0).len());
+    let mut memory = vec![0.0; program.nodes().len() * CHUNK.min(x.height())];
+    for start in (0..x.height()).step_by(CHUNK) {
+        let columns = program.run(0, CHUNK.min(x.height() - start), &mut memory, |at, column| {
+            match at.checked_sub(x.width()) {
+                Some(constant) => column.fill(constants[constant]),
+                None => (start..).zip(column).for_each(|(row, value)| *value = x.row(row)[at]),
+            }
+        });
+        for (at, column) in columns.enumerate() {
+            (start..).zip(column).for_each(|(row, &value)| results.row_mut(row)[at] = value);
+        }
+    }
+    results
 }
 
 impl Task for Table {
@@ -93,19 +133,23 @@ impl Task for Table {
         &self.schema
     }
 
-    fn prior(&self, x: &[f64], prior: &mut [f64]) -> Result<(), ComputeError> {
-        prior.copy_from_slice(&self.prior.run_row(|at| variable(x, &self.given, at)));
+    fn column_kinds(&self) -> &[ColumnKind] {
+        &self.kinds
+    }
+
+    fn prior(&self, x: &[f64], prior: &mut [f64]) -> Result<()> {
+        prior.copy_from_slice(&self.prior.of_row(x));
         Ok(())
     }
 
-    fn inputs(&self, x: Matrix) -> Result<Inputs, ComputeError> {
-        let prior = self.priors_with(&self.given, &x);
-        Ok(Inputs { x, prior })
+    fn inputs(&self, x: Matrix) -> Result<Inputs> {
+        Ok(Inputs { prior: self.prior.priors_with(&self.prior.given, &x), x })
     }
 
     fn error(&self, predicted: &Matrix, truth: &Matrix) -> f64 {
-        match metric::root_mean_squared_errors(predicted, truth)[..] {
+        match self.metric.errors(predicted, truth)[..] {
             [only] => only,
+            ref errors if self.metric.is_relative() => errors.iter().sum::<f64>() / errors.len() as f64,
             ref errors => {
                 let relative =
                     errors.iter().zip(metric::spreads(truth)).map(|(error, spread)| error / spread);
@@ -115,11 +159,19 @@ impl Task for Table {
     }
 
     fn output_errors(&self, predicted: &Matrix, truth: &Matrix) -> Vec<f64> {
-        if truth.width() == 1 { Vec::new() } else { metric::root_mean_squared_errors(predicted, truth) }
+        if truth.width() == 1 { Vec::new() } else { self.metric.errors(predicted, truth) }
+    }
+
+    fn target_metric(&self) -> Metric {
+        self.metric
+    }
+
+    fn logarithmic(&self) -> Option<Arc<dyn Task>> {
+        self.logarithmic.clone()
     }
 
     fn physics(&self) -> Option<&dyn Physics> {
-        (!self.free.is_empty()).then_some(&self.operation)
+        (!self.prior.given.is_empty()).then_some(&self.operation)
     }
 
     fn penalty(&self) -> Option<&dyn Penalty> {
@@ -127,60 +179,6 @@ impl Task for Table {
     }
 
     fn calibration(&self) -> Option<&dyn Calibration> {
-        (!self.free.is_empty()).then_some(self)
-    }
-}
-
-impl Calibration for Table {
-    fn parameters(&self) -> &[Parameter] {
-        &self.free
-    }
-
-    fn prior_with(&self, values: &[f64], x: &[f64], prior: &mut [f64], jacobian: &mut [f64]) {
-        let results = self.linearised.run_row(|at| variable(x, values, at));
-        let (priors, slopes) = results.split_at(prior.len());
-        prior.copy_from_slice(priors);
-        jacobian.copy_from_slice(slopes);
-    }
-
-    fn linearise(
-        &self,
-        values: &[f64],
-        x: &Matrix,
-        rows: Range<usize>,
-        scratch: &mut Vec<f64>,
-        columns: &mut [f64],
-    ) {
-        let (height, count, outputs) = (rows.len(), values.len(), self.schema.outputs.len());
-        scratch.resize(scratch.len().max(self.linearised.nodes().len() * height), 0.0);
-        let results = self.linearised.run(0, height, scratch, |at, column| match at.checked_sub(x.width()) {
-            Some(parameter) => column.fill(values[parameter]),
-            None => rows.clone().zip(column).for_each(|(row, value)| *value = x.row(row)[at]),
-        });
-        let of_priors = (0..outputs).map(|output| output * (count + 1) + count);
-        let of_slopes = (0..outputs).flat_map(|output| (0..count).map(move |at| output * (count + 1) + at));
-        for (place, result) in of_priors.chain(of_slopes).zip(results) {
-            columns[place * height..][..height].copy_from_slice(result);
-        }
-    }
-
-    fn linear_parameters(&self) -> Vec<usize> {
-        let first = self.schema.columns.len();
-        let linear = self.prior.linear_variables(first..first + self.free.len());
-        linear.into_iter().map(|variable| variable - first).collect()
-    }
-
-    fn priors_with(&self, values: &[f64], x: &Matrix) -> Matrix {
-        let mut priors = Matrix::zeros(x.height(), self.schema.outputs.len());
-        let mut memory = vec![0.0; self.prior.nodes().len() * CHUNK.min(x.height())];
-        for start in (0..x.height()).step_by(CHUNK) {
-            let results = self.prior.run(0, CHUNK.min(x.height() - start), &mut memory, |at, column| {
-                (start..).zip(column).for_each(|(row, value)| *value = variable(x.row(row), values, at));
-            });
-            for (output, column) in results.enumerate() {
-                (start..).zip(column).for_each(|(row, &value)| priors.row_mut(row)[output] = value);
-            }
-        }
-        priors
+        (!self.prior.given.is_empty()).then_some(&self.prior)
     }
 }

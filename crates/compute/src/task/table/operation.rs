@@ -1,6 +1,6 @@
 //! The prior as a physics operation: a network estimates its parameters anew for each row.
 
-use super::definition::Checked;
+use super::resolved::Resolved;
 use super::{batch, bounds};
 use crate::formula::{Graph, Program, Term};
 use crate::kernel::Block;
@@ -13,14 +13,15 @@ const BACKWARD: usize = 1;
 pub(super) struct Operation(Program);
 
 impl Operation {
-    pub fn new(checked: &Checked) -> Self {
+    pub fn new(resolved: &Resolved) -> Self {
         let mut graph = Graph::default();
-        let count = checked.free.len();
-        let variables = checked.variables_after_columns(&mut graph, count + checked.definition.outputs.len());
+        let count = resolved.free.len();
+        let variables =
+            resolved.variables_after_columns(&mut graph, count + resolved.definition.outputs.len());
         let (operands, output_gradients) = variables.split_at(count);
         let bound = |(parameter, &operand)| bounds::bounded(&mut graph, parameter, operand);
-        let parameters: Vec<Term> = checked.free.iter().zip(operands).map(bound).collect();
-        let outputs = checked.priors(&mut graph, &parameters);
+        let parameters: Vec<Term> = resolved.free.iter().zip(operands).map(bound).collect();
+        let outputs = resolved.priors(&mut graph, &parameters);
         let weighted: Vec<_> = outputs.iter().copied().zip(output_gradients.iter().copied()).collect();
         let operand_gradients = graph.gradient(&weighted, operands);
         Self(Program::new(&graph, &[&outputs, &operand_gradients]))

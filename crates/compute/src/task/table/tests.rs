@@ -4,6 +4,7 @@ use super::*;
 use crate::data::rows::Rows;
 use crate::kernel::Block;
 use crate::method::calibrated::fit_parameters;
+use crate::task::Parameter;
 
 fn parameter(name: &str, value: f64, min: Option<f64>, max: Option<f64>) -> Parameter {
     Parameter { name: name.into(), value, min, max }
@@ -17,6 +18,7 @@ fn definition(prior: &str, parameters: &[Parameter], constraints: &[&str]) -> De
         priors: vec![prior.into()],
         parameters: parameters.to_vec(),
         constraints: constraints.iter().map(|&text| text.into()).collect(),
+        ..Definition::default()
     }
 }
 
@@ -127,7 +129,7 @@ fn calibration_finds_the_law_or_its_nearest_bound() {
         let table = Table::new(definition(prior, parameters, &[])).unwrap();
         let x = Matrix::from_fn(20, 1, |row, _| row as f64 / 4.0);
         let y = Matrix::from_fn(20, 1, |row, _| 3e9 * libm::pow(x.row(row)[0], 0.7));
-        fit_parameters(&table, &Rows::new(table.inputs(x).unwrap(), y))
+        fit_parameters(table.calibration().unwrap(), &Rows::new(table.inputs(x).unwrap(), y))
     };
     let close = |a: f64, b: f64| (a / b - 1.0).abs() < 1e-8;
     let scale = parameter("a", 1e8, None, None);
