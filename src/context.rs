@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use physweep_compute::{Cancel, Registry};
-use physweep_sweep::{Folder, Turn};
+use physweep_sweep::{Folder, FolderLock};
 
-use crate::{Error, Progress, Report, Tally};
+use crate::{Error, Progress, Report, StatusCounts};
 
 /// Something that happened during a call. Events arrive on the caller's own thread.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ pub struct Start<'a> {
     /// Each data file, with the number of its rows that are used.
     pub rows_read: Vec<(&'a str, usize)>,
     pub damaged_records: usize,
-    pub trials: Tally,
+    pub trials: StatusCounts,
     pub trials_to_run: usize,
     pub searches_to_run: usize,
     pub threads: usize,
@@ -67,10 +67,10 @@ impl<'a> Context<'a> {
     }
 
     /// Locks a results folder, and waits for any other run there until the call is cancelled.
-    pub(crate) fn lock(&mut self, folder: &Folder) -> Result<Turn, Error> {
+    pub(crate) fn lock(&mut self, folder: &Folder) -> Result<FolderLock, Error> {
         self.check_cancelled()?;
         let mut announced = false;
-        folder.take_turn(|| {
+        folder.lock(|| {
             if !std::mem::replace(&mut announced, true) {
                 self.emit(Event::Waiting(folder.path()));
             }

@@ -38,7 +38,7 @@ pub use physweep_compute::Cancel;
 pub use physweep_records::Error;
 pub use physweep_report::{Displaced, Report};
 pub use physweep_sweep::SweepText;
-pub use physweep_sweep::journal::Tally;
+pub use physweep_sweep::journal::StatusCounts;
 pub use physweep_sweep::work::Shard;
 pub use plan::{Failure, Overview, plan, status};
 pub use progress::Progress;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use physweep_compute::Registry;
 use physweep_records::{Id, Phase};
-use physweep_sweep::work::Assignment;
+use physweep_sweep::work::Workload;
 use physweep_sweep::{Folder, Sweep};
 
 use crate::load::{load, threads_for};
-use crate::{Error, RunOptions, Shard, SweepText, Tally};
+use crate::{Error, RunOptions, Shard, StatusCounts, SweepText};
 
 /// A sweep, compared with the journal of its results folder.
 #[derive(Clone, Debug)]
@@ -18,8 +18,8 @@ pub struct Overview {
     pub folder: PathBuf,
     pub grid_points: usize,
     pub seeds: usize,
-    pub trials: Tally,
-    pub searches: Tally,
+    pub trials: StatusCounts,
+    pub searches: StatusCounts,
     /// Finished trials of an earlier version, which a run computes anew.
     pub outdated_trials: usize,
     pub damaged_records: usize,
@@ -66,14 +66,14 @@ pub fn status(folder: &Path, registry: &Registry) -> Result<Overview, Error> {
 impl Overview {
     /// Whether every job has a result.
     pub fn is_complete(&self) -> bool {
-        [self.trials, self.searches].iter().all(|tally| tally.done() == tally.total)
+        [self.trials, self.searches].iter().all(|counts| counts.done() == counts.total)
     }
 
     fn new(sweep: Sweep, folder: &Folder, threads: usize, shard: Option<Shard>) -> Result<Self, Error> {
-        let missing = Assignment::missing(sweep, folder.journal(), shard)?;
-        let Assignment { sweep, ledger, journal, .. } = &missing;
+        let missing = Workload::missing(sweep, folder.journal(), shard)?;
+        let Workload { sweep, recorded, journal, .. } = &missing;
         let (cpu_seconds_left, seconds_left) = missing.estimate(threads);
-        let failures = ledger.failures(sweep).map(|(job, cause)| Failure {
+        let failures = recorded.failures(sweep).map(|(job, cause)| Failure {
             id: job.id,
             job: sweep.describe(job),
             message: cause.into(),
@@ -84,10 +84,10 @@ impl Overview {
             folder: folder.path().into(),
             grid_points: sweep.plan.cells.len(),
             seeds: sweep.plan.seeds.len(),
-            trials: ledger.tally(sweep, Phase::Train),
-            searches: ledger.tally(sweep, Phase::Search),
-            outdated_trials: ledger.outdated(sweep),
-            damaged_records: ledger.damaged,
+            trials: recorded.counts(sweep, Phase::Train),
+            searches: recorded.counts(sweep, Phase::Search),
+            outdated_trials: recorded.outdated(sweep),
+            damaged_records: recorded.damaged,
             failures: failures.collect(),
             running: journal.writers()?,
             threads,

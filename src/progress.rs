@@ -1,7 +1,7 @@
 //! Counts finished jobs, and estimates the time that is left.
 
 use physweep_records::Status;
-use physweep_sweep::work::{self, Assignment};
+use physweep_sweep::work::{self, Workload};
 
 use crate::{Context, Event};
 
@@ -22,8 +22,8 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub(crate) fn new(assignments: &[Assignment], threads: usize) -> Self {
-        let jobs = || assignments.iter().flat_map(Assignment::jobs);
+    pub(crate) fn new(workloads: &[Workload], threads: usize) -> Self {
+        let jobs = || workloads.iter().flat_map(Workload::jobs);
         let predicted = jobs().map(|job| job.nanoseconds as f64 * 1e-9).sum();
         Self { jobs: jobs().count(), threads, predicted, ..Self::default() }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use physweep_records::{Phase, Results};
 use physweep_report::counted;
-use physweep_sweep::journal::Ledger;
+use physweep_sweep::journal::RecordedJobs;
 use physweep_sweep::{Folder, Sweep};
 
 use crate::{Context, Error, Event, Report};
@@ -59,15 +59,15 @@ pub(crate) fn write_finished(
     no_report: bool,
     context: &mut Context,
 ) -> Result<Option<Error>, Error> {
-    let ledger = Ledger::read(&folder.journal(), &sweep)?;
-    let missing = check_complete(&sweep, &ledger).err();
+    let recorded = RecordedJobs::read(&folder.journal(), &sweep)?;
+    let missing = check_complete(&sweep, &recorded).err();
     // Tables that were copied without their journal may be all that is left of a sweep.
-    if ledger.trials.is_empty() && has_tables(folder.path()) {
+    if recorded.trials.is_empty() && has_tables(folder.path()) {
         context
             .emit(Event::Note("The journal has no trial of this sweep, so the tables are left as they are."));
         return Ok(missing);
     }
-    let results = physweep_sweep::gather(&sweep, ledger);
+    let results = physweep_sweep::gather(&sweep, recorded);
     drop(sweep);
     write_results(results, folder.path(), no_report, context)?;
     Ok(missing)
@@ -98,17 +98,17 @@ pub(crate) fn has_tables(folder: &Path) -> bool {
 }
 
 /// Fails unless every trial has a result.
-pub(crate) fn check_complete(sweep: &Sweep, ledger: &Ledger) -> Result<(), Error> {
-    let tally = ledger.tally(sweep, Phase::Train);
-    if tally.done() == tally.total {
+pub(crate) fn check_complete(sweep: &Sweep, recorded: &RecordedJobs) -> Result<(), Error> {
+    let counts = recorded.counts(sweep, Phase::Train);
+    if counts.done() == counts.total {
         return Ok(());
     }
-    let (name, total) = (&sweep.plan.sweep, counted(tally.total, "trial"));
+    let (name, total) = (&sweep.plan.sweep, counted(counts.total, "trial"));
     let mut message = format!(
         "{name} is incomplete: of {total}, {} failed and {} are pending",
-        tally.failed, tally.pending
+        counts.failed, counts.pending
     );
-    if let Some((job, cause)) = ledger.failures(sweep).next() {
+    if let Some((job, cause)) = recorded.failures(sweep).next() {
         message += &format!("\nThe first failure is {}: {cause}", sweep.describe(job));
     }
     Err(Error::Failed(message + "\nThe next `physweep run` does what is missing."))

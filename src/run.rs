@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use physweep_records::{Phase, Status};
-use physweep_sweep::work::{self, Assignment};
+use physweep_sweep::work::{self, Workload};
 use physweep_sweep::{Folder, Sweep};
 
 use crate::load::{load, threads_for};
@@ -33,24 +33,23 @@ pub fn run(
 ) -> Result<Vec<PathBuf>, Error> {
     let sweeps = load(sweeps, options.out.as_deref(), context.registry)?;
     sweeps.iter().try_for_each(|(sweep, it)| sweep.check_missing_jobs_fit(&it.journal(), options.shard))?;
-    let (mut assignments, mut folders, mut locks) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut workloads, mut folders, mut locks) = (Vec::new(), Vec::new(), Vec::new());
     for (sweep, mut folder) in sweeps {
         locks.push(options.shard.is_none().then(|| context.lock(&folder)).transpose()?);
         folder.keep(&sweep)?;
-        assignments.push(Assignment::missing(sweep, folder.journal(), options.shard)?);
+        workloads.push(Workload::missing(sweep, folder.journal(), options.shard)?);
         folders.push(folder.path().to_owned());
     }
 
-    let mut outcome = compute(&mut assignments, options, context);
+    let mut outcome = compute(&mut workloads, options, context);
     // After a series of failed trials, the tables still show what was done and what went wrong.
     if options.shard.is_some() || matches!(outcome, Err(Error::Interrupted | Error::Io { .. })) {
         return outcome.map(|()| folders);
     }
-    for ((Assignment { sweep, ledger, .. }, folder), _lock) in
-        assignments.into_iter().zip(&folders).zip(locks)
+    for ((Workload { sweep, recorded, .. }, folder), _lock) in workloads.into_iter().zip(&folders).zip(locks)
     {
-        outcome = outcome.and(check_complete(&sweep, &ledger));
-        let results = physweep_sweep::gather(&sweep, ledger);
+        outcome = outcome.and(check_complete(&sweep, &recorded));
+        let results = physweep_sweep::gather(&sweep, recorded);
         drop(sweep);
         write_results(results, folder, options.no_report, context)?;
     }
@@ -65,36 +64,36 @@ pub(crate) fn run_submitted(
     context: &mut Context,
 ) -> Result<(), Error> {
     sweep.check_missing_jobs_fit(&folder.journal(), options.shard)?;
-    compute(&mut [Assignment::missing(sweep, folder.journal(), options.shard)?], options, context)
+    compute(&mut [Workload::missing(sweep, folder.journal(), options.shard)?], options, context)
 }
 
-fn compute(assignments: &mut [Assignment], options: &RunOptions, context: &mut Context) -> Result<(), Error> {
-    let threads = assignments.iter().map(|it| threads_for(&it.sweep, options.threads)).min().unwrap_or(1);
-    for assignment @ Assignment { sweep, ledger, .. } in &*assignments {
+fn compute(workloads: &mut [Workload], options: &RunOptions, context: &mut Context) -> Result<(), Error> {
+    let threads = workloads.iter().map(|it| threads_for(&it.sweep, options.threads)).min().unwrap_or(1);
+    for workload @ Workload { sweep, recorded, .. } in &*workloads {
         context.emit(Event::Starting(Start {
             sweep: &sweep.plan.sweep,
             rows_read: sweep.rows_read().into_iter().collect(),
-            damaged_records: ledger.damaged,
-            trials: ledger.tally(sweep, Phase::Train),
-            trials_to_run: assignment.count(Phase::Train),
-            searches_to_run: assignment.count(Phase::Search),
+            damaged_records: recorded.damaged,
+            trials: recorded.counts(sweep, Phase::Train),
+            trials_to_run: workload.count(Phase::Train),
+            searches_to_run: workload.count(Phase::Search),
             threads,
         }));
     }
-    let (mut progress, cancel) = (Progress::new(assignments, threads), context.cancel.clone());
-    work::record(assignments, threads, &cancel, |event| progress.update(event, context))?;
-    if options.shard.is_some() { assignments.iter().try_for_each(check_shard) } else { Ok(()) }
+    let (mut progress, cancel) = (Progress::new(workloads, threads), context.cancel.clone());
+    work::record(workloads, threads, &cancel, |event| progress.update(event, context))?;
+    if options.shard.is_some() { workloads.iter().try_for_each(check_shard) } else { Ok(()) }
 }
 
 /// Fails if one of the shard's own jobs failed.
-fn check_shard(Assignment { sweep, ledger, jobs, .. }: &Assignment) -> Result<(), Error> {
-    let Some(&failed) = jobs.iter().find(|&&job| ledger.statuses[job] == Status::Failed) else {
+fn check_shard(Workload { sweep, recorded, jobs, .. }: &Workload) -> Result<(), Error> {
+    let Some(&failed) = jobs.iter().find(|&&job| recorded.statuses[job] == Status::Failed) else {
         return Ok(());
     };
     let job = &sweep.jobs[failed];
     Err(Error::Failed(format!(
         "{} failed: {}",
         sweep.describe(job),
-        ledger.message(job.id).unwrap_or_default()
+        recorded.message(job.id).unwrap_or_default()
     )))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use physweep_records::Phase;
 use physweep_sweep::Folder;
-use physweep_sweep::work::{self, Assignment};
+use physweep_sweep::work::{self, Workload};
 
 use crate::load::threads_for;
 use crate::{Context, Error, Progress};
@@ -29,9 +29,9 @@ pub fn verify(
     context: &mut Context,
 ) -> Result<Verification, Error> {
     let stored = Folder::existing(folder)?;
-    let mut again = Assignment::missing(stored.sweep(context.registry)?, stored.journal(), None)?;
-    again.jobs = work::sample(&again.sweep, &again.ledger, sample);
-    let outdated_trials = again.ledger.outdated(&again.sweep);
+    let mut again = Workload::missing(stored.sweep(context.registry)?, stored.journal(), None)?;
+    again.jobs = work::sample(&again.sweep, &again.recorded, sample);
+    let outdated_trials = again.recorded.outdated(&again.sweep);
     if again.jobs.is_empty() && outdated_trials == 0 {
         return Err(Error::Input(format!("{} has no finished trial to verify", folder.display())));
     }

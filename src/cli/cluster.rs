@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use physweep_records::Phase;
-use physweep_sweep::journal::Ledger;
+use physweep_sweep::journal::RecordedJobs;
 use physweep_sweep::slurm::{JobId, Options, Submission};
-use physweep_sweep::work::{Assignment, MAX_SHARDS};
+use physweep_sweep::work::{MAX_SHARDS, Workload};
 use physweep_sweep::{Error, Folder, Sweep, limits};
 
 use crate::cli::options::{Tables, count_up_to};
@@ -69,7 +69,7 @@ impl Cluster {
     pub fn submit(&self, sweeps: Vec<(Sweep, Folder)>, tables: Tables) -> Result<(), Error> {
         let mut submitted = Vec::new();
         for (sweep, mut folder) in sweeps {
-            let missing = Assignment::missing(sweep, folder.journal(), None)?;
+            let missing = Workload::missing(sweep, folder.journal(), None)?;
             let submission = Submission::new(&missing, folder.path(), self.options(tables))?;
             if self.dry_run {
                 say(submission.preview())?;
@@ -120,9 +120,14 @@ fn follow(sweep: &Sweep, folder: &Folder, submission: &Submission, last: &JobId)
             Err(error) if silences == MOST_SILENCES => return Err(error),
             Err(_) => silences += 1,
         }
-        let tally = Ledger::read(&folder.journal(), sweep)?.tally(sweep, Phase::Train);
-        if shown.replace(tally.done()) != Some(tally.done()) {
-            note(format!("{}: {} of {} done", sweep.plan.sweep, tally.done(), counted(tally.total, "trial")));
+        let counts = RecordedJobs::read(&folder.journal(), sweep)?.counts(sweep, Phase::Train);
+        if shown.replace(counts.done()) != Some(counts.done()) {
+            note(format!(
+                "{}: {} of {} done",
+                sweep.plan.sweep,
+                counts.done(),
+                counted(counts.total, "trial")
+            ));
         }
         std::thread::sleep(pause);
         pause = LONGEST_PAUSE.min(pause.mul_f64(1.1));
@@ -133,7 +138,7 @@ fn follow(sweep: &Sweep, folder: &Folder, submission: &Submission, last: &JobId)
         return say(summary_table(folder.path())?);
     }
     note(format!("The logs are in {}", submission.home.display()));
-    check_complete(sweep, &Ledger::read(&folder.journal(), sweep)?)?;
+    check_complete(sweep, &RecordedJobs::read(&folder.journal(), sweep)?)?;
     Err(Error::Failed(
         "every trial is done, but the last job did not finish; `physweep gather` does its work".into(),
     ))

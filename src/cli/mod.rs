@@ -33,7 +33,7 @@ pub fn main(registry: &Registry) -> ExitCode {
 fn limit_simd() -> Result<(), Error> {
     match std::env::var("PHYSWEEP_SIMD") {
         Ok(level) if !level.is_empty() => physweep_compute::kernel::limit_level(&level)
-            .map_err(|refusal| Error::Input(format!("PHYSWEEP_SIMD: {refusal}"))),
+            .map_err(|error| Error::Input(format!("PHYSWEEP_SIMD: {error}"))),
         _ => Ok(()),
     }
 }

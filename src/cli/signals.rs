@@ -20,12 +20,12 @@ pub static CANCEL: LazyLock<Cancel> = LazyLock::new(Cancel::default);
 /// A signal that has not been answered yet, or 0.
 static PENDING: AtomicUsize = AtomicUsize::new(0);
 static SIGNAL: AtomicI32 = AtomicI32::new(SIGINT);
-static FAREWELL: OnceLock<&str> = OnceLock::new();
+static STOP_MESSAGE: OnceLock<&str> = OnceLock::new();
 
 /// From now on a signal sets [`CANCEL`], and ends the program soon after with these words.
 /// A second signal ends it at once.
-pub fn watch(farewell: &'static str) -> Result<(), Error> {
-    FAREWELL.get_or_init(|| farewell);
+pub fn watch(message: &'static str) -> Result<(), Error> {
+    STOP_MESSAGE.get_or_init(|| message);
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register_usize(signal, &PENDING, signal as usize)
             .map_err(|error| Error::Failed(format!("signals cannot be watched: {error}")))?;
@@ -49,7 +49,7 @@ pub fn watch(farewell: &'static str) -> Result<(), Error> {
 /// Dies of the signal itself, since only that also stops a shell loop around this program.
 pub fn exit() -> ! {
     static SAID: Once = Once::new();
-    SAID.call_once(|| note(FAREWELL.get().unwrap_or(&"Stopped.")));
+    SAID.call_once(|| note(STOP_MESSAGE.get().unwrap_or(&"Stopped.")));
     let signal = SIGNAL.load(Ordering::Relaxed);
     let _ = signal_hook::low_level::emulate_default_handler(signal);
     std::process::exit(128 + signal)

@@ -1,6 +1,6 @@
 //! Bad input is refused before any work, with its place and its cause.
 
-use crate::support::{Desk, assert_has, small_sweep};
+use crate::support::{TestDir, assert_has, small_sweep};
 
 /// What follows `[grid]` on line 2, the line to blame, and words of the message.
 const GRIDS: &[(&str, usize, &str)] = &[
@@ -50,18 +50,18 @@ const GRIDS: &[(&str, usize, &str)] = &[
 ];
 
 #[test]
-fn a_mistake_in_the_grid_names_its_line_and_cause() {
+fn an_error_in_the_grid_names_its_line_and_cause() {
     for (grid, line, cause) in GRIDS {
-        let desk = Desk::with(&format!("task = 'tossing'\n[grid]\n{grid}\n"));
-        let message = desk.refuse("run");
+        let dir = TestDir::with(&format!("task = 'tossing'\n[grid]\n{grid}\n"));
+        let message = dir.refuse("run");
         assert_has(&message, &format!("sweep.toml:{line}:"));
         assert_has(&message, cause);
-        assert!(!desk.path("results").exists());
+        assert!(!dir.path("results").exists());
     }
 }
 
 #[test]
-fn a_mistake_at_the_top_names_its_cause() {
+fn an_error_at_the_top_names_its_cause() {
     for (top, cause) in [
         ("", "`task` is missing"),
         ("task = 'tosing'", "did you mean `tossing`?"),
@@ -71,73 +71,74 @@ fn a_mistake_at_the_top_names_its_cause() {
         ("task = 'tossing'\nseeds = [1, 1]", "the seed 1 is repeated"),
         ("task = 'tossing'\nhidden = 3", "belongs under [grid]"),
     ] {
-        assert_has(&Desk::with(&format!("{top}\n[grid]\nmethod = 'prior'")).refuse("plan"), cause);
+        assert_has(&TestDir::with(&format!("{top}\n[grid]\nmethod = 'prior'")).refuse("plan"), cause);
     }
-    assert_has(&Desk::with("").refuse("run other.toml"), "other.toml: the sweep file cannot be read");
+    assert_has(&TestDir::with("").refuse("run other.toml"), "other.toml: the sweep file cannot be read");
 }
 
 #[test]
 fn a_grid_past_the_limit_is_refused_before_it_is_expanded() {
     let axes =
         ["wind", "drag", "noise"].map(|name| format!("{name} = {{ from = 0, to = 1, steps = 9000 }}\n"));
-    let desk = Desk::with(&format!("task = 'tossing'\n[grid]\nmethod = 'prior'\n{}", axes.concat()));
-    assert_has(&desk.refuse("run"), "729000000000 trials, and the limit is 10000000");
+    let dir = TestDir::with(&format!("task = 'tossing'\n[grid]\nmethod = 'prior'\n{}", axes.concat()));
+    assert_has(&dir.refuse("run"), "729000000000 trials, and the limit is 10000000");
 }
 
 #[test]
 fn a_sweep_past_the_memory_is_refused() {
     let grid = "method = 'physics_nas'\nretrains = 1000\ncurve_points = 10000";
     assert_has(
-        &Desk::with(&format!("task = 'tossing'\nseeds = 9000\n[grid]\n{grid}")).refuse("run"),
+        &TestDir::with(&format!("task = 'tossing'\nseeds = 9000\n[grid]\n{grid}")).refuse("run"),
         "GiB of memory",
     );
 }
 
 #[test]
 fn a_bad_data_file_names_its_row_and_column() {
-    let desk =
-        Desk::with("task = 'collision'\n[data]\ntrain = 'a.csv'\ntest = 'a.csv'\n[grid]\nmethod = 'prior'");
-    let table = desk.succeed("data collision --rows 3").stdout;
-    desk.write("a.csv", table.replacen("mb", "mass", 1));
-    assert_has(&desk.refuse("run"), "`mb`");
-    desk.write("a.csv", format!("{table}1,1,1,1,heavy,1,1,1,1,1,1\n"));
+    let dir = TestDir::with(
+        "task = 'collision'\n[data]\ntrain = 'a.csv'\ntest = 'a.csv'\n[grid]\nmethod = 'prior'",
+    );
+    let table = dir.succeed("data collision --rows 3").stdout;
+    dir.write("a.csv", table.replacen("mb", "mass", 1));
+    assert_has(&dir.refuse("run"), "`mb`");
+    dir.write("a.csv", format!("{table}1,1,1,1,heavy,1,1,1,1,1,1\n"));
     for part in ["a.csv", "5", "`ma`", "heavy"] {
-        assert_has(&desk.refuse("run"), part);
+        assert_has(&dir.refuse("run"), part);
     }
 }
 
 #[test]
 fn a_bad_second_sweep_stops_the_first_from_starting() {
-    let desk = Desk::with(&small_sweep(1));
-    desk.write("z.toml", "task = 3");
-    desk.refuse("run sweep.toml z.toml");
-    desk.write("other/sweep.toml", small_sweep(1));
-    assert_has(&desk.refuse("run sweep.toml other/sweep.toml"), "would share a results folder");
-    assert!(!desk.path("results").exists());
+    let dir = TestDir::with(&small_sweep(1));
+    dir.write("z.toml", "task = 3");
+    dir.refuse("run sweep.toml z.toml");
+    dir.write("other/sweep.toml", small_sweep(1));
+    assert_has(&dir.refuse("run sweep.toml other/sweep.toml"), "would share a results folder");
+    assert!(!dir.path("results").exists());
 }
 
 #[test]
 fn someone_elses_folder_is_left_untouched() {
-    let desk = Desk::with(&small_sweep(1));
-    desk.sweep("ours");
-    desk.write("theirs/trials.parquet", "a thesis");
-    let before = desk.files("theirs");
+    let dir = TestDir::with(&small_sweep(1));
+    dir.sweep("ours");
+    dir.write("theirs/trials.parquet", "a thesis");
+    let before = dir.files("theirs");
     for command in ["run --out theirs", "run --out theirs --shard 0/2", "merge theirs ours", "gather theirs"]
     {
-        assert_has(&desk.refuse(command), "theirs");
+        assert_has(&dir.refuse(command), "theirs");
     }
-    assert_has(&desk.refuse("run --out sweep.toml"), "is not a folder");
-    assert_eq!(desk.files("theirs"), before);
+    assert_has(&dir.refuse("run --out sweep.toml"), "is not a folder");
+    assert_eq!(dir.files("theirs"), before);
 }
 
 #[test]
 fn a_folder_from_a_newer_format_is_left_untouched() {
-    let desk = Desk::with(&small_sweep(1));
-    desk.sweep("out");
-    desk.write("out/physweep.json", r#"{ "format": 999 }"#);
-    let before = desk.files("out");
+    let dir = TestDir::with(&small_sweep(1));
+    dir.sweep("out");
+    dir.write("out/physweep.json", r#"{ "format": 999 }"#);
+    let before = dir.files("out");
     for command in ["run --out", "plan --out", "status", "verify", "gather", "report", "merge new"] {
-        assert_has(&desk.refuse(&format!("{command} out")), "from a newer physweep");
+        assert_has(&dir.refuse(&format!("{command} out")), "from a newer physweep");
     }
-    assert_eq!(desk.files("out"), before);
+    assert_eq!(dir.files("out"), before);
 }

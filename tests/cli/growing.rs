@@ -2,15 +2,15 @@
 
 use physweep_records::Value;
 
-use crate::support::{Desk, small_sweep};
+use crate::support::{TestDir, small_sweep};
 
 /// How many jobs each edit's run does, all in one folder.
-fn jobs_done(desk: &Desk, sweeps: &[&str]) -> Vec<usize> {
+fn jobs_done(dir: &TestDir, sweeps: &[&str]) -> Vec<usize> {
     let count = |sweep: &&str| {
-        let before = desk.records("out");
-        desk.write("sweep.toml", sweep);
-        desk.sweep("out");
-        desk.records("out") - before
+        let before = dir.records("out");
+        dir.write("sweep.toml", sweep);
+        dir.sweep("out");
+        dir.records("out") - before
     };
     sweeps.iter().map(count).collect()
 }
@@ -21,15 +21,15 @@ fn growing_runs_only_the_new_trials_and_shrinking_loses_none() {
     let more_seeds = small_sweep(2);
     let more_sizes = more_seeds.replace("[8, 16]", "[8, 12, 16]");
     let large = more_sizes.replace("[\"naive\",", "[\"naive\", \"prior\",");
-    let desk = Desk::with("");
-    assert_eq!(jobs_done(&desk, &[&small, &small, &more_seeds, &more_sizes, &large]), [8, 0, 8, 8, 6]);
-    desk.sweep("large");
-    desk.assert_same_tables("out", "large");
+    let dir = TestDir::with("");
+    assert_eq!(jobs_done(&dir, &[&small, &small, &more_seeds, &more_sizes, &large]), [8, 0, 8, 8, 6]);
+    dir.sweep("large");
+    dir.assert_same_tables("out", "large");
 
-    assert_eq!(jobs_done(&desk, &[&small]), [0]);
-    desk.sweep("small");
-    desk.assert_same_tables("out", "small");
-    assert_eq!(jobs_done(&desk, &[&large]), [0]);
+    assert_eq!(jobs_done(&dir, &[&small]), [0]);
+    dir.sweep("small");
+    dir.assert_same_tables("out", "small");
+    assert_eq!(jobs_done(&dir, &[&large]), [0]);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_search_outlives_changes_to_its_retraining_and_its_test_rows() {
     let [epochs, test_size, retrains] = edits.map(|(old, new)| first.replace(old, new));
     let search = first.replace("search_epochs = 20", "search_epochs = 21");
     assert_eq!(
-        jobs_done(&Desk::with(""), &[&first, &epochs, &test_size, &retrains, &search]),
+        jobs_done(&TestDir::with(""), &[&first, &epochs, &test_size, &retrains, &search]),
         [8, 6, 6, 2, 6]
     );
 }
@@ -63,12 +63,12 @@ fn a_value_counts_and_its_spelling_order_and_label_do_not() {
         let epochs = if grid.contains("naive") { "epochs = 1" } else { "" };
         format!("task = 'tossing'\n[grid]\nprotocol = 'paper'\ntest_size = 4\n{epochs}\n{grid}")
     });
-    assert_eq!(jobs_done(&Desk::with(""), &sweeps.each_ref().map(String::as_str)), [2, 0, 0, 0, 1, 5, 0]);
+    assert_eq!(jobs_done(&TestDir::with(""), &sweeps.each_ref().map(String::as_str)), [2, 0, 0, 0, 1, 5, 0]);
 }
 
 #[test]
 fn every_grid_point_has_its_row_and_equal_ones_share_a_trial() {
-    let desk = Desk::with(
+    let dir = TestDir::with(
         r#"task = "tossing"
         seeds = { from = 7, to = 8 }
         [grid]
@@ -82,8 +82,8 @@ fn every_grid_point_has_its_row_and_equal_ones_share_a_trial() {
         method = "wide"
         learning_rate = [1e-4, 1e-3]"#,
     );
-    desk.sweep("out");
-    let results = desk.results("out");
+    dir.sweep("out");
+    let results = dir.results("out");
     let plan = &results.plan;
     assert_eq!((plan.cells.len(), plan.trials.len(), results.trials.len()), (8, 16, 8));
     assert_eq!(plan.seeds, [7, 8]);
@@ -98,16 +98,16 @@ fn every_grid_point_has_its_row_and_equal_ones_share_a_trial() {
 
 #[test]
 fn a_folder_outlives_its_sweep_file_and_data() {
-    let desk = Desk::with("");
-    desk.write(
+    let dir = TestDir::with("");
+    dir.write(
         "study/a.toml",
         "task = 'collision'\n[data]\ntrain = 'a.csv'\ntest = 'b.csv'\n[grid]\nmethod = 'linear'",
     );
-    desk.succeed("data collision --out study/a.csv");
-    desk.succeed("data collision --test --out study/b.csv");
-    desk.succeed("run study/a.toml --no-report --out out");
-    std::fs::remove_dir_all(desk.path("study")).unwrap();
-    std::fs::rename(desk.path("out"), desk.path("moved")).unwrap();
-    desk.succeed("verify moved");
-    assert_eq!(desk.status("moved")["trials"]["ok"], 1);
+    dir.succeed("data collision --out study/a.csv");
+    dir.succeed("data collision --test --out study/b.csv");
+    dir.succeed("run study/a.toml --no-report --out out");
+    std::fs::remove_dir_all(dir.path("study")).unwrap();
+    std::fs::rename(dir.path("out"), dir.path("moved")).unwrap();
+    dir.succeed("verify moved");
+    assert_eq!(dir.status("moved")["trials"]["ok"], 1);
 }

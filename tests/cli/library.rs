@@ -4,16 +4,16 @@ use physweep::compute::Registry;
 use physweep::{Cancel, Context, Error, Event, RunOptions, SweepText};
 use physweep_sweep::Folder;
 
-use crate::support::{Desk, assert_has, small_sweep};
+use crate::support::{TestDir, assert_has, small_sweep};
 
-fn options(desk: &Desk) -> RunOptions {
-    RunOptions { out: Some(desk.path("library")), threads: Some(1), no_report: true, shard: None }
+fn options(dir: &TestDir) -> RunOptions {
+    RunOptions { out: Some(dir.path("library")), threads: Some(1), no_report: true, shard: None }
 }
 
 #[test]
 fn a_cancelled_run_goes_on_to_the_tables_of_the_command() {
-    let (desk, registry, cancel) = (Desk::with(&small_sweep(8)), Registry::default(), Cancel::default());
-    let (sweep, options) = (|| [SweepText::new("sweep", &small_sweep(8))], options(&desk));
+    let (dir, registry, cancel) = (TestDir::with(&small_sweep(8)), Registry::default(), Cancel::default());
+    let (sweep, options) = (|| [SweepText::new("sweep", &small_sweep(8))], options(&dir));
     let stop = |event: Event| {
         if matches!(event, Event::Progress(progress) if progress.finished > 0) {
             cancel.cancel();
@@ -25,7 +25,7 @@ fn a_cancelled_run_goes_on_to_the_tables_of_the_command() {
         &mut Context::new(&registry).with_cancel(cancel.clone()).on_event(stop),
     );
     assert!(matches!(stopped, Err(Error::Interrupted)));
-    assert!(!desk.path("library/trials.parquet").exists());
+    assert!(!dir.path("library/trials.parquet").exists());
 
     let plan = physweep::plan(sweep(), &options, &registry).unwrap().remove(0);
     assert!(plan.trials.done() + plan.searches.done() > 0);
@@ -37,19 +37,19 @@ fn a_cancelled_run_goes_on_to_the_tables_of_the_command() {
     };
     physweep::run(sweep(), &options, &mut Context::new(&registry).on_event(count)).unwrap();
     assert_eq!(finished, plan.trials.pending + plan.searches.pending);
-    desk.sweep("command");
-    desk.assert_same_tables("library", "command");
+    dir.sweep("command");
+    dir.assert_same_tables("library", "command");
 }
 
 #[test]
 fn waiting_for_a_folder_can_be_cancelled() {
-    let (desk, registry, cancel) = (Desk::with(""), Registry::default(), Cancel::default());
-    let _lock = Folder::at(&desk.path("library")).unwrap().take_turn(|| Ok(())).unwrap();
+    let (dir, registry, cancel) = (TestDir::with(""), Registry::default(), Cancel::default());
+    let _lock = Folder::at(&dir.path("library")).unwrap().lock(|| Ok(())).unwrap();
     let mut context = Context::new(&registry).with_cancel(cancel.clone()).on_event(|event| {
         assert!(matches!(event, Event::Waiting(_)));
         cancel.cancel();
     });
-    let stopped = physweep::run([SweepText::new("sweep", &small_sweep(1))], &options(&desk), &mut context);
+    let stopped = physweep::run([SweepText::new("sweep", &small_sweep(1))], &options(&dir), &mut context);
     assert!(matches!(stopped, Err(Error::Interrupted)));
 }
 

@@ -7,10 +7,10 @@ use physweep_compute::Registry;
 use physweep_records::Status;
 use physweep_sweep::{Sweep, SweepText};
 
-use crate::support::{Desk, assert_has, run};
+use crate::support::{TestDir, assert_has, run};
 
 const PINNED: &str = "tests/cli/model-hashes.txt";
-/// Each method gets those of these that it reads.
+/// Settings that keep the trials brief. Each method is given the ones that it reads.
 const SMALL: &[&str] = &["hidden = 20", "epochs = 6", "steps = 12", "search_epochs = 3", "search_steps = 8"];
 
 const TABLE: &str = r#"task = "table"
@@ -36,16 +36,16 @@ fn studies(from_files: bool) -> Vec<(&'static str, String)> {
     built_in.chain([("collision", TABLE.into())]).collect()
 }
 
-/// A desk whose sweep has every method that applies to the task, under each protocol.
-fn every_method(simulator: &str, top: &str) -> Desk {
-    let desk = Desk::with("");
-    desk.succeed(&format!("data {simulator} --rows 30 --out train.csv"));
-    desk.succeed(&format!("data {simulator} --rows 19 --test --out test.csv"));
+/// A directory whose sweep has every method that applies to the task, under each protocol.
+fn every_method(simulator: &str, top: &str) -> TestDir {
+    let dir = TestDir::with("");
+    dir.succeed(&format!("data {simulator} --rows 30 --out train.csv"));
+    dir.succeed(&format!("data {simulator} --rows 19 --test --out test.csv"));
     let text =
         |methods: &str| format!("{top}[grid]\ntrain_size = 21\ntest_size = 19\nmethod = [\n{methods}]\n");
     let registry = Registry::default();
     let plan = |methods: &str| {
-        let text = SweepText { path: desk.path("sweep.toml"), text: text(methods), ..SweepText::default() };
+        let text = SweepText { path: dir.path("sweep.toml"), text: text(methods), ..SweepText::default() };
         Sweep::new(text, &registry).ok()
     };
 
@@ -68,19 +68,19 @@ fn every_method(simulator: &str, top: &str) -> Desk {
             methods += &table(&settings);
         }
     }
-    desk.write("sweep.toml", text(&methods));
-    desk
+    dir.write("sweep.toml", text(&methods));
+    dir
 }
 
 /// Runs the sweep at each vector level, and compares its tables with those in the folder `one`.
 /// Returns the levels that this CPU lacks, at which the program ran another in their place.
-fn compare_levels(desk: &Desk) -> Vec<&'static str> {
+fn compare_levels(dir: &TestDir) -> Vec<&'static str> {
     let mut skipped = Vec::new();
     for (threads, level) in [(2, "avx512"), (16, "avx2"), (2, "baseline")] {
-        let mut command = desk.command(&format!("run --no-report --threads {threads} --out {level}"));
+        let mut command = dir.command(&format!("run --no-report --threads {threads} --out {level}"));
         run(command.env("PHYSWEEP_SIMD", level)).ending(0);
-        desk.assert_same_tables("one", level);
-        if desk.results(level).timings.iter().any(|timing| &*timing.simd != level) {
+        dir.assert_same_tables("one", level);
+        if dir.results(level).timings.iter().any(|timing| &*timing.simd != level) {
             skipped.push(level);
         }
     }
@@ -92,14 +92,15 @@ fn report_skipped(levels: impl IntoIterator<Item = &'static str>) {
     let test = std::thread::current();
     for level in levels {
         let test = test.name().unwrap_or("same bits");
-        writeln!(std::io::stderr(), "{test}: SKIPPED the {level} leg, since this CPU lacks {level}").unwrap();
+        let line = format!("{test}: SKIPPED the {level} leg, since this CPU lacks {level}\n");
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
 }
 
 /// Above 512 rows, candidate kernels are compared on a subset. Above 2,048, the posterior is approximate.
 #[test]
 fn large_gaussian_processes_change_no_byte() {
-    let desk = Desk::with(
+    let dir = TestDir::with(
         "task = 'table'\n[data]\npath = 'wave.csv'\ninputs = 'x'\noutputs = 'y'\n[prior]\ny = 'x'\n\
          [grid]\nmethod = 'gp'\ntrain_size = [520, 2060]\ntest_size = 16",
     );
@@ -107,24 +108,24 @@ fn large_gaussian_processes_change_no_byte() {
         let x = f64::from(row) / 400.0;
         format!("{x},{}\n", x + libm::sin(x) + 0.05 * libm::sin(f64::from(row * row)))
     };
-    desk.write("wave.csv", format!("x,y\n{}", (0..2800).map(row).collect::<String>()));
-    desk.succeed("run --no-report --threads 1 --out one");
+    dir.write("wave.csv", format!("x,y\n{}", (0..2800).map(row).collect::<String>()));
+    dir.succeed("run --no-report --threads 1 --out one");
     let fitted: BTreeSet<_> =
-        desk.results("one").trials.values().map(|it| (it.train_rows, it.status)).collect();
+        dir.results("one").trials.values().map(|it| (it.train_rows, it.status)).collect();
     assert_eq!(fitted, [520, 2060].map(|rows| (Some(rows), Status::Ok)).into());
-    report_skipped(compare_levels(&desk));
+    report_skipped(compare_levels(&dir));
 }
 
 #[test]
 fn threads_and_vector_levels_change_no_byte() {
     let (mut covered, mut skipped) = (BTreeSet::new(), BTreeSet::new());
     for (simulator, top) in studies(false) {
-        let desk = every_method(simulator, &top);
-        desk.succeed("run --no-report --threads 1 --out one");
-        skipped.extend(compare_levels(&desk));
-        assert_has(&desk.succeed("verify baseline --all").stdout, "came out the same");
+        let dir = every_method(simulator, &top);
+        dir.succeed("run --no-report --threads 1 --out one");
+        skipped.extend(compare_levels(&dir));
+        assert_has(&dir.succeed("verify baseline --all").stdout, "came out the same");
 
-        let results = desk.results("one");
+        let results = dir.results("one");
         let fitted =
             results.plan.trials.iter().filter(|trial| results.trials[&trial.id].status == Status::Ok);
         covered.extend(fitted.map(|trial| results.plan.cells[trial.cell as usize].method.clone()));
@@ -138,9 +139,9 @@ fn threads_and_vector_levels_change_no_byte() {
 fn each_method_version_keeps_its_model_hashes() {
     let mut found = BTreeMap::new();
     for (simulator, top) in studies(false) {
-        let desk = every_method(simulator, &top);
-        desk.sweep("out");
-        let results = desk.results("out");
+        let dir = every_method(simulator, &top);
+        dir.sweep("out");
+        let results = dir.results("out");
         for trial in results.plan.trials.iter().filter(|trial| trial.retrain == 0) {
             let (task, cell) = (&results.plan.task, &results.plan.cells[trial.cell as usize]);
             let hash = results.trials[&trial.id].model_hash.unwrap_or_default();
@@ -167,12 +168,12 @@ fn each_method_version_keeps_its_model_hashes() {
 #[test]
 fn test_targets_change_no_model() {
     for (simulator, top) in studies(true) {
-        let desk = every_method(simulator, &top);
-        desk.sweep("before");
-        desk.write("test.csv", with_targets_reversed(&desk.read("test.csv")));
-        desk.sweep("after");
+        let dir = every_method(simulator, &top);
+        dir.sweep("before");
+        dir.write("test.csv", with_targets_reversed(&dir.read("test.csv")));
+        dir.sweep("after");
 
-        let [before, after] = ["before", "after"].map(|out| desk.results(out));
+        let [before, after] = ["before", "after"].map(|out| dir.results(out));
         assert_eq!(before.searches, after.searches);
         let mut errors_changed = 0;
         for (old, new) in before.plan.trials.iter().zip(&after.plan.trials) {

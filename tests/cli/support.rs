@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use physweep_compute::Registry;
 use physweep_records::Results;
-use physweep_sweep::journal::Ledger;
+use physweep_sweep::journal::RecordedJobs;
 use physweep_sweep::{Folder, gather};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -33,20 +33,20 @@ curve_points = 2
     )
 }
 
-pub struct Desk(TempDir);
+pub struct TestDir(TempDir);
 
-pub struct Ran {
+pub struct CommandOutput {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Desk {
-    /// With this text as `sweep.toml`.
+impl TestDir {
+    /// Makes a temporary directory that has this text as `sweep.toml`.
     pub fn with(sweep: &str) -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        desk.write("sweep.toml", sweep);
-        desk
+        let dir = Self(tempfile::tempdir().unwrap());
+        dir.write("sweep.toml", sweep);
+        dir
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -81,7 +81,7 @@ impl Desk {
     }
 
     #[track_caller]
-    pub fn succeed(&self, arguments: &str) -> Ran {
+    pub fn succeed(&self, arguments: &str) -> CommandOutput {
         run(&mut self.command(arguments)).ending(0)
     }
 
@@ -93,7 +93,7 @@ impl Desk {
 
     /// Runs `sweep.toml` into `out`, without a report.
     #[track_caller]
-    pub fn sweep(&self, out: &str) -> Ran {
+    pub fn sweep(&self, out: &str) -> CommandOutput {
         self.succeed(&format!("run --no-report --out {out}"))
     }
 
@@ -104,7 +104,7 @@ impl Desk {
     pub fn results(&self, out: &str) -> Results {
         let folder = Folder::existing(&self.path(out)).unwrap();
         let sweep = folder.sweep(&Registry::default()).unwrap();
-        gather(&sweep, Ledger::read(&folder.journal(), &sweep).unwrap())
+        gather(&sweep, RecordedJobs::read(&folder.journal(), &sweep).unwrap())
     }
 
     pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
@@ -144,13 +144,13 @@ pub fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files
 }
 
-pub fn run(command: &mut Command) -> Ran {
+pub fn run(command: &mut Command) -> CommandOutput {
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { code: output.status.code(), stdout, stderr }
+    CommandOutput { code: output.status.code(), stdout, stderr }
 }
 
-impl Ran {
+impl CommandOutput {
     #[track_caller]
     pub fn ending(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "{}{}", self.stdout, self.stderr);

@@ -43,7 +43,7 @@ fn machine_memory() -> f64 {
     BYTES.get_or_init(ask_for_memory).map_or(f64::INFINITY, |bytes| bytes as f64)
 }
 
-/// The machine's, or the cgroup's if that is less.
+/// The machine's memory in bytes, or the cgroup's limit if that is less.
 fn ask_for_memory() -> Option<u64> {
     let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
@@ -52,7 +52,8 @@ fn ask_for_memory() -> Option<u64> {
     of_cgroup.into_iter().chain([system.total_memory()]).filter(|&bytes| bytes > 0).min()
 }
 
-/// Says, as it would follow "needs", by how much `bytes` exceed the memory that this process may use.
+/// Fails if `bytes` exceed the memory that this process may use. The message completes a sentence that ends
+/// in "needs".
 pub(crate) fn check_memory(bytes: f64) -> Result<(), String> {
     let gibibytes = |bytes: f64| bytes / f64::from(1 << 30);
     if bytes > memory() {

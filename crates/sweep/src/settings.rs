@@ -11,7 +11,7 @@ pub static TEST_SIZE: Setting = Setting::new("test_size", Kind::Integer(1, MAX_R
 pub static RETRAINS: Setting =
     Setting::new("retrains", Kind::Integer(1, 1000), "How many retrainings follow one search");
 
-/// It describes a whole study, so it may be given where no method reads it.
+/// This setting describes a whole study, so it may be given where no method reads it.
 pub(crate) const PROTOCOL: &str = "protocol";
 
 /// Every setting that a sweep file may name.

@@ -26,7 +26,7 @@ impl Simulation<'_> {
         let kind = registry.task(self.task).ok_or_else(|| Error::Input(unknown("task", self.task, names)))?;
         let given: Values = self.settings.iter().map(|text| setting(kind, text)).collect::<Result<_, _>>()?;
         let simulator =
-            (kind.simulator)(&mut Settings::new(&given)).map_err(|refusal| Error::Input(refusal.0))?;
+            (kind.simulator)(&mut Settings::new(&given)).map_err(|error| Error::Input(error.0))?;
 
         let task = kind.task.clone();
         let schema = task.schema().clone();
@@ -52,5 +52,5 @@ fn setting(kind: &TaskKind, text: &str) -> Result<(&'static str, Value), Error> 
         setting.ok_or_else(|| Error::Input(unknown(&format!("{} setting", kind.name), name, names)))?;
     let parsed = value.parse().map(Value::Real).ok().or(value.parse().map(Value::Flag).ok());
     let checked = setting.check(&parsed.unwrap_or_else(|| Value::Text(value.into())));
-    Ok((setting.name, checked.map_err(|refusal| Error::Input(refusal.0))?))
+    Ok((setting.name, checked.map_err(|error| Error::Input(error.0))?))
 }

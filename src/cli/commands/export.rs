@@ -56,16 +56,13 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
         let rows = replay.all_rows()?;
         (replay.fit_on(&rows)?, rows.len())
     } else {
-        (replay.fit()?, replay.recipe().train_size)
+        (replay.fit()?, replay.config().train_size)
     };
     let fitted: String = fit.fitted.iter().map(|estimate| format!("\n  {estimate}")).collect();
     let remarks = [fit.warning.clone(), replay.outdated.clone()];
     let trained = replay.trained(fit, rows, registry);
-    let bytes = if as_onnx {
-        trained.to_onnx().map_err(|refusal| Error::Input(refusal.0))?
-    } else {
-        trained.to_bytes()
-    };
+    let bytes =
+        if as_onnx { trained.to_onnx().map_err(|error| Error::Input(error.0))? } else { trained.to_bytes() };
     write_atomically(&args.out, |file| file.write_all(&bytes))?;
     if let Some(out) = test_rows {
         let rows = replay.test_rows()?;

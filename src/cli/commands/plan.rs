@@ -22,11 +22,11 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     for plan in crate::plan(args.sweeps.read()?, &options, registry)? {
         let (points, seeds) = (counted(plan.grid_points, "grid point"), counted(plan.seeds, "seed"));
         say(format!("{}: {}, {points} × {seeds}, into {}", plan.sweep, plan.task, plan.folder.display()))?;
-        for (tally, name) in [(plan.trials, "trials"), (plan.searches, "searches")] {
-            if tally.total > 0 {
+        for (counts, name) in [(plan.trials, "trials"), (plan.searches, "searches")] {
+            if counts.total > 0 {
                 let retries =
-                    if tally.failed > 0 { format!(", {} to retry", tally.failed) } else { String::new() };
-                say(format!("  {name:9} {} new, {} done{retries}", tally.pending, tally.done()))?;
+                    if counts.failed > 0 { format!(", {} to retry", counts.failed) } else { String::new() };
+                say(format!("  {name:9} {} new, {} done{retries}", counts.pending, counts.done()))?;
             }
         }
         let (alone, together) = (duration(plan.cpu_seconds_left), duration(plan.seconds_left));

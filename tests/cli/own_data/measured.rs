@@ -1,15 +1,15 @@
 //! The measured tables, which lie in ../shared beside the checkout.
 
 use super::problem;
-use crate::support::Desk;
+use crate::support::TestDir;
 
 const GRID: &str = "[grid]\nmethod = ['prior', 'calibrated']\ntrain_size = 128\n";
 
 /// The test errors of `prior`, and of `calibrated`.
 fn errors(problem: &str) -> [Vec<f64>; 2] {
-    let desk = Desk::with(&format!("{problem}{GRID}"));
-    desk.sweep("results");
-    let results = desk.results("results");
+    let dir = TestDir::with(&format!("{problem}{GRID}"));
+    dir.sweep("results");
+    let results = dir.results("results");
     ["prior", "calibrated"].map(|method| {
         let plan = &results.plan;
         let trials = plan.trials.iter().filter(|trial| plan.cells[trial.cell as usize].method == method);

@@ -8,7 +8,7 @@ mod tables;
 
 use std::path::{Path, PathBuf};
 
-use crate::support::Desk;
+use crate::support::TestDir;
 
 const EXAMPLE: &str = "sweeps/examples/settling.toml";
 
@@ -28,7 +28,7 @@ fn problem(sweep: &str, seeds: u32) -> String {
     text.lines().take_while(|&line| line != "[grid]").map(located).collect()
 }
 
-impl Desk {
+impl TestDir {
     fn bytes(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
     }

@@ -6,30 +6,27 @@ use physweep::compute::Registry;
 
 use super::models::with_trial;
 use super::{EXAMPLE, in_checkout, problem};
-use crate::support::Desk;
+use crate::support::TestDir;
 
 const FOLDER: &str = "tests/cli/own_data/stored";
 /// One for each way in which a model is saved.
 const METHODS: [&str; 6] = ["prior", "calibrated", "embedded", "linear", "gp", "auto"];
 
 fn predictions(model: &[u8]) -> String {
-    let desk = Desk::with("");
-    desk.write("m", model);
-    desk.write(
-        "new.csv",
-        "diameter_mm,tube_mm,sphere_density,liquid_density,viscosity\n3,40,2500,1000,0.5\n",
-    );
-    desk.succeed("predict m new.csv").stdout
+    let dir = TestDir::with("");
+    dir.write("m", model);
+    dir.write("new.csv", "diameter_mm,tube_mm,sphere_density,liquid_density,viscosity\n3,40,2500,1000,0.5\n");
+    dir.succeed("predict m new.csv").stdout
 }
 
 fn keep_missing_models() {
     for method in METHODS.map(|name| Registry::default().method(name).unwrap().clone()) {
         let path = in_checkout(&format!("{FOLDER}/{}-{}.model", method.name, method.version));
         if !path.exists() {
-            let desk = with_trial(&problem(EXAMPLE, 1), &method).unwrap();
-            desk.succeed(&format!("export results --label {} --out m", method.name));
-            std::fs::write(path.with_extension("csv"), predictions(&desk.bytes("m"))).unwrap();
-            std::fs::write(path, desk.bytes("m")).unwrap();
+            let dir = with_trial(&problem(EXAMPLE, 1), &method).unwrap();
+            dir.succeed(&format!("export results --label {} --out m", method.name));
+            std::fs::write(path.with_extension("csv"), predictions(&dir.bytes("m"))).unwrap();
+            std::fs::write(path, dir.bytes("m")).unwrap();
         }
     }
 }

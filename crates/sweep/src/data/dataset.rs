@@ -9,37 +9,37 @@ use physweep_compute::task::Task;
 use physweep_compute::task::table::{Definition, Table};
 use physweep_records::{Id, Sampling};
 
-use super::parts::Parts;
-use super::pool::Pool;
+use super::file_rows::FileRows;
+use super::partition::Partition;
 use crate::identity::{Identity, hash};
 
-/// Work goes seed by seed, so only the latest few are under way.
+/// How many seeds' splits are cached. Work goes seed by seed, so only the latest few are in use.
 const DRAWS_KEPT: usize = 8;
 
 /// What the trials of one seed share.
-struct Draw {
+struct SeedSplit {
     seed: u64,
     sides: [Vec<u32>; 2],
-    /// By size, for as long as some trial holds them.
+    /// The test rows at each size, cached for as long as some trial holds them.
     tests: Mutex<Vec<(usize, Weak<Rows>)>>,
 }
 
 pub struct Dataset {
     task: Arc<dyn Task>,
     table: Option<Arc<Table>>,
-    parts: Parts,
+    partition: Partition,
     hashes: [Id; 2],
-    latest: Mutex<Vec<Arc<Draw>>>,
+    latest: Mutex<Vec<Arc<SeedSplit>>>,
     /// A separate test file is the same for all seeds.
     whole_test: OnceLock<Result<Arc<Rows>, ComputeError>>,
 }
 
 impl Dataset {
-    pub(super) fn new(task: Arc<dyn Task>, table: Option<Arc<Table>>, parts: Parts) -> Self {
+    pub(super) fn new(task: Arc<dyn Task>, table: Option<Arc<Table>>, partition: Partition) -> Self {
         let physics = table.as_ref().map(|table| table.fingerprint());
-        let cut = if let Parts::Split { train_rows, .. } = parts { Some(train_rows) } else { None };
-        let hashes = parts.pools().map(|pool| hash(&fingerprint(&(pool.hash(), cut, &physics))));
-        Self { task, table, parts, hashes, latest: Mutex::default(), whole_test: OnceLock::new() }
+        let cut = if let Partition::Split { train_rows, .. } = partition { Some(train_rows) } else { None };
+        let hashes = partition.files().map(|file| hash(&fingerprint(&(file.hash(), cut, &physics))));
+        Self { task, table, partition, hashes, latest: Mutex::default(), whole_test: OnceLock::new() }
     }
 
     pub fn task(&self) -> &Arc<dyn Task> {
@@ -56,11 +56,11 @@ impl Dataset {
         parameters.map(|parameter| (parameter.name.clone(), parameter.value)).collect()
     }
 
-    /// Of all that a fit depends on: used values, groups, the split, formulas and parameters.
-    /// The test rows have the second.
+    /// The hashes of the training rows and of the test rows. Each covers the used values, the groups,
+    /// the split, the formulas and the parameters.
     pub fn hashes(&self) -> [Id; 2] {
         let revise = |id| Identity::of("huge group").id(id).finish();
-        if self.parts.huge_group().is_some() { self.hashes.map(revise) } else { self.hashes }
+        if self.partition.huge_group().is_some() { self.hashes.map(revise) } else { self.hashes }
     }
 
     /// Results folders of format 1 let a huge group take nearly all test rows with it into training.
@@ -69,22 +69,22 @@ impl Dataset {
     }
 
     pub fn rows_read(&self) -> [(&str, usize); 2] {
-        self.parts.pools().map(|pool| (pool.contents.name.as_str(), pool.rows.len() + pool.leaked.len()))
+        self.partition.files().map(|file| (file.contents.name.as_str(), file.rows.len() + file.leaked.len()))
     }
 
     /// The most training and test rows that a trial can ask for. A seed has fewer test rows where
     /// a group that straddles the split goes to training.
     pub fn sizes(&self) -> (usize, usize) {
-        match &self.parts {
-            Parts::Split { pool, train_rows } => (*train_rows, pool.rows.len() - train_rows),
-            Parts::Separate { train, test } => (train.rows.len(), test.rows.len()),
+        match &self.partition {
+            Partition::Split { file, train_rows } => (*train_rows, file.rows.len() - train_rows),
+            Partition::Separate { train, test } => (train.rows.len(), test.rows.len()),
         }
     }
 
     pub fn sampling(&self) -> Sampling {
-        match &self.parts {
-            Parts::Split { pool, .. } => Sampling::Resplit { rows: pool.rows.len() },
-            Parts::Separate { train, test } => {
+        match &self.partition {
+            Partition::Split { file, .. } => Sampling::Resplit { rows: file.rows.len() },
+            Partition::Separate { train, test } => {
                 Sampling::Fixed { train_rows: train.rows.len(), test_rows: test.rows.len() }
             }
         }
@@ -92,18 +92,18 @@ impl Dataset {
 
     /// The group of each of a seed's test rows, or else its place in the file.
     pub fn test_units(&self, seed: u64, size: usize) -> Vec<u32> {
-        let (pool, draw) = (self.parts.pools()[1], self.draw(seed));
-        let rows = if size >= pool.rows.len() { &pool.rows } else { &draw.sides[1] };
-        rows.iter().take(size).map(|&row| pool.unit(row)).collect()
+        let (file, draw) = (self.partition.files()[1], self.draw(seed));
+        let rows = if size >= file.rows.len() { &file.rows } else { &draw.sides[1] };
+        rows.iter().take(size).map(|&row| file.unit(row)).collect()
     }
 
     pub fn check_sizes(&self, train_size: usize, test_size: usize) -> Result<(), ComputeError> {
-        let ((train_rows, test_rows), [train, test]) = (self.sizes(), self.parts.pools());
-        for (side, size, most, pool) in
+        let ((train_rows, test_rows), [train, test]) = (self.sizes(), self.partition.files());
+        for (side, size, most, file) in
             [("train", train_size, train_rows, train), ("test", test_size, test_rows, test)]
         {
-            if size > most + pool.leaked.len() {
-                let (name, usable) = (&pool.contents.name, pool.rows.len());
+            if size > most + file.leaked.len() {
+                let (name, usable) = (&file.contents.name, file.rows.len());
                 let split = if most < usable {
                     format!(", of which the split leaves {most} to {side} on")
                 } else {
@@ -117,10 +117,10 @@ impl Dataset {
         Ok(())
     }
 
-    /// What a reader of the report must know.
+    /// Sentences on the data that a reader of the report must know, such as how many rows were dropped.
     pub fn notes(&self, largest_train_size: usize) -> Vec<String> {
-        let mut notes: Vec<String> = self.parts.pools().into_iter().flat_map(Pool::notes).collect();
-        notes.extend(self.parts.huge_group().map(|rows| {
+        let mut notes: Vec<String> = self.partition.files().into_iter().flat_map(FileRows::notes).collect();
+        notes.extend(self.partition.huge_group().map(|rows| {
             let (name, total) = self.rows_read()[0];
             format!(
                 "One group has {rows} of the {total} rows of {name}. The seeds' splits are therefore much alike, \
@@ -128,7 +128,8 @@ impl Dataset {
                 self.sizes().1
             )
         }));
-        if matches!(&self.parts, Parts::Separate { train, .. } if train.rows.len() == largest_train_size) {
+        if matches!(&self.partition, Partition::Separate { train, .. } if train.rows.len() == largest_train_size)
+        {
             notes.push(format!(
                 "At {largest_train_size} rows every seed has the same training set, so the seeds vary only the training."
             ));
@@ -136,17 +137,17 @@ impl Dataset {
         notes
     }
 
-    /// A smaller set is the start of a larger one.
+    /// A seed's training rows. A smaller set is the start of a larger one.
     pub fn train(&self, seed: u64, size: usize) -> Result<Rows, ComputeError> {
-        self.parts.pools()[0].select(&*self.task, &self.draw(seed).sides[0][..size])
+        self.partition.files()[0].select(&*self.task, &self.draw(seed).sides[0][..size])
     }
 
     pub fn test(&self, seed: u64, size: usize) -> Result<Arc<Rows>, ComputeError> {
-        let pool = self.parts.pools()[1];
-        if size >= pool.rows.len() {
+        let file = self.partition.files()[1];
+        if size >= file.rows.len() {
             return self
                 .whole_test
-                .get_or_init(|| pool.select(&*self.task, &pool.rows).map(Arc::new))
+                .get_or_init(|| file.select(&*self.task, &file.rows).map(Arc::new))
                 .clone();
         }
         let draw = self.draw(seed);
@@ -156,27 +157,30 @@ impl Dataset {
         {
             return Ok(rows);
         }
-        let rows = Arc::new(pool.select(&*self.task, &draw.sides[1][..size.min(draw.sides[1].len())])?);
+        let rows = Arc::new(file.select(&*self.task, &draw.sides[1][..size.min(draw.sides[1].len())])?);
         tests.push((size, Arc::downgrade(&rows)));
         Ok(rows)
     }
 
     /// Training and test rows together, in the order of the files.
     pub fn all_rows(&self) -> Result<Rows, ComputeError> {
-        match &self.parts {
-            Parts::Split { pool, .. } => pool.select(&*self.task, &pool.rows),
-            Parts::Separate { train, test } => {
-                let [first, second] = [train, test].map(|pool| pool.select(&*self.task, &pool.rows));
+        match &self.partition {
+            Partition::Split { file, .. } => file.select(&*self.task, &file.rows),
+            Partition::Separate { train, test } => {
+                let [first, second] = [train, test].map(|file| file.select(&*self.task, &file.rows));
                 Ok(first?.followed_by(&second?))
             }
         }
     }
 
-    fn draw(&self, seed: u64) -> Arc<Draw> {
+    fn draw(&self, seed: u64) -> Arc<SeedSplit> {
         let mut latest = self.latest.lock().expect("no holder panics");
         latest.iter().find(|draw| draw.seed == seed).cloned().unwrap_or_else(|| {
             latest.truncate(DRAWS_KEPT - 1);
-            latest.insert(0, Arc::new(Draw { seed, sides: self.parts.draw(seed), tests: Mutex::default() }));
+            latest.insert(
+                0,
+                Arc::new(SeedSplit { seed, sides: self.partition.draw(seed), tests: Mutex::default() }),
+            );
             latest[0].clone()
         })
     }

@@ -1,4 +1,4 @@
-//! Turns the sweep file's tables into the table task, and its flaws back into places in the file.
+//! Builds the table task from the sweep file's sections, and traces its errors to places in the file.
 
 use physweep_compute::formula::Formula;
 use physweep_compute::task::Parameter;
@@ -7,7 +7,7 @@ use physweep_tables::nearest;
 use toml::Spanned;
 
 use super::sections::{DataSection, ParameterFields, Sections, entries};
-use crate::mistake::Mistake;
+use crate::diagnostic::SweepFileError;
 
 /// A user's problem as the sweep file has it.
 pub(super) struct Problem {
@@ -20,19 +20,19 @@ pub(super) struct Problem {
 }
 
 impl Problem {
-    pub fn new(data: &Spanned<DataSection>, sections: &Sections) -> Result<Self, Mistake> {
+    pub fn new(data: &Spanned<DataSection>, sections: &Sections) -> Result<Self, SweepFileError> {
         let DataSection { inputs, outputs, constraints, .. } = data.get_ref();
         let outputs = entries(outputs);
         let formulas: Vec<_> = sections.prior.iter().flat_map(|prior| &prior.get_ref().0).collect();
         let names = texts(&outputs);
         if names.is_empty() {
-            return Err(Mistake::about(data, "[data] needs `outputs`, the columns to predict"));
+            return Err(SweepFileError::about(data, "[data] needs `outputs`, the columns to predict"));
         }
         if let Some((key, _)) =
             formulas.iter().find(|(key, _)| !names.iter().any(|n| n == key.get_ref().trim()))
         {
             let hint = nearest(key.get_ref(), &names);
-            return Err(Mistake::about(
+            return Err(SweepFileError::about(
                 key,
                 format!("[prior] has `{key}`, which is not among `outputs`{hint}"),
             ));
@@ -43,14 +43,14 @@ impl Problem {
             else {
                 let message =
                     format!("[prior] has no formula for `{output}`; where there is none, write \"0\"");
-                return Err(Mistake::about(output, message));
+                return Err(SweepFileError::about(output, message));
             };
             match formula.get_ref() {
                 toml::Value::String(text) => Ok(Spanned::new(formula.span(), text.clone())),
                 number @ (toml::Value::Integer(_) | toml::Value::Float(_)) => {
                     Ok(Spanned::new(formula.span(), number.to_string()))
                 }
-                _ => Err(Mistake::about(formula, "a prior is a formula in quotes")),
+                _ => Err(SweepFileError::about(formula, "a prior is a formula in quotes")),
             }
         };
         let parameters = sections.parameters.iter().flat_map(|parameters| &parameters.get_ref().0);
@@ -65,7 +65,7 @@ impl Problem {
     }
 
     /// The task, with the parameters that a mismatch level `changed`.
-    pub fn task(&self, changed: &[(String, Spanned<f64>)]) -> Result<Table, Mistake> {
+    pub fn task(&self, changed: &[(String, Spanned<f64>)]) -> Result<Table, SweepFileError> {
         let change = |name: &Spanned<String>| {
             changed.iter().find(|(other, _)| other == name.get_ref()).map(|(_, value)| value)
         };
@@ -105,7 +105,7 @@ impl Problem {
                     change(name).map_or(name.span(), Spanned::span)
                 }
             };
-            Mistake::at(&span, flaw.message)
+            SweepFileError::at(&span, flaw.message)
         })
     }
 

@@ -11,10 +11,10 @@ use toml::Spanned;
 use super::TABLE_TASK;
 use super::dataset::Dataset;
 use super::define::{Problem, texts};
-use super::parts::Parts;
-use super::pool::{Contents, Pool};
+use super::file_rows::{FileContents, FileRows};
+use super::partition::Partition;
 use super::sections::{DataSection, Sections, entries};
-use crate::mistake::Mistake;
+use crate::diagnostic::SweepFileError;
 
 /// The keys with which a mismatch level names other files.
 pub const FILE_KEYS: [&str; 3] = ["path", "train", "test"];
@@ -24,21 +24,21 @@ const TEST_FRACTION: f64 = 0.25;
 /// What a mismatch level changes.
 #[derive(Clone, Debug, Default)]
 pub struct Level {
-    /// By one of [`FILE_KEYS`].
+    /// The data files that it names, each under one of [`FILE_KEYS`].
     pub files: Vec<(String, Spanned<String>)>,
     pub parameters: Vec<(String, Spanned<f64>)>,
 }
 
-enum Kind {
+enum TaskSource {
     BuiltIn(Arc<dyn Task>),
     Table(Problem),
 }
 
 pub(crate) struct Loader {
-    kind: Kind,
+    kind: TaskSource,
     data: Spanned<DataSection>,
     locate: Box<dyn Fn(&str) -> PathBuf>,
-    read: BTreeMap<String, Arc<Contents>>,
+    read: BTreeMap<String, Arc<FileContents>>,
 }
 
 impl Loader {
@@ -48,25 +48,25 @@ impl Loader {
         kind: Option<TaskKind>,
         sections: Sections,
         locate: impl Fn(&str) -> PathBuf + 'static,
-    ) -> Result<Option<Self>, Mistake> {
+    ) -> Result<Option<Self>, SweepFileError> {
         if let Some(kind) = &kind {
             refuse_own_problem(kind, &sections)?;
         }
         let (kind, data) = match (kind, &sections.data) {
             (Some(_), None) => return Ok(None),
-            (Some(kind), Some(data)) => (Kind::BuiltIn(kind.task.clone()), data),
-            (None, Some(data)) => (Kind::Table(Problem::new(data, &sections)?), data),
+            (Some(kind), Some(data)) => (TaskSource::BuiltIn(kind.task.clone()), data),
+            (None, Some(data)) => (TaskSource::Table(Problem::new(data, &sections)?), data),
             (None, None) => {
                 let message =
                     format!("task = \"{TABLE_TASK}\" needs [data], with `path`, `inputs` and `outputs`");
-                return Err(Mistake::anywhere(message));
+                return Err(SweepFileError::anywhere(message));
             }
         };
         Ok(Some(Self { kind, data: data.clone(), locate: Box::new(locate), read: BTreeMap::new() }))
     }
 
     pub fn parameter_names(&self) -> Vec<&str> {
-        let Kind::Table(problem) = &self.kind else { return Vec::new() };
+        let TaskSource::Table(problem) = &self.kind else { return Vec::new() };
         problem.parameters.iter().map(|(name, _)| name.get_ref().as_str()).collect()
     }
 
@@ -75,10 +75,10 @@ impl Loader {
         self.read.keys().map(String::as_str).collect()
     }
 
-    pub fn load(&mut self, level: &Level) -> Result<Arc<Dataset>, Mistake> {
+    pub fn load(&mut self, level: &Level) -> Result<Arc<Dataset>, SweepFileError> {
         let (task, table): (Arc<dyn Task>, _) = match &self.kind {
-            Kind::BuiltIn(task) => (task.clone(), None),
-            Kind::Table(problem) => {
+            TaskSource::BuiltIn(task) => (task.clone(), None),
+            TaskSource::Table(problem) => {
                 let table = Arc::new(problem.task(&level.parameters)?);
                 (table.clone(), Some(table))
             }
@@ -90,33 +90,33 @@ impl Loader {
             [None, new_train, new_test] => (None, new_train.or(train), new_test.or(test)),
             [path, train, test] => (path, train, test),
         };
-        let parts = match files {
+        let partition = match files {
             (Some(path), None, None) => {
                 let fraction = test_fraction.unwrap_or(Spanned::new(path.span(), TEST_FRACTION));
-                Parts::split(self.pool(&path, &*task)?, *fraction.get_ref())
-                    .map_err(|cause| Mistake::about(&fraction, cause))?
+                Partition::split(self.file_rows(&path, &*task)?, *fraction.get_ref())
+                    .map_err(|cause| SweepFileError::about(&fraction, cause))?
             }
             (None, Some(train), Some(test)) => {
                 if let (Some(fraction), None) = (test_fraction, &self.data.get_ref().path) {
-                    return Err(Mistake::about(
+                    return Err(SweepFileError::about(
                         &fraction,
                         "`test_fraction` splits a `path`, and there is none",
                     ));
                 }
-                Parts::separate(self.pool(&train, &*task)?, self.pool(&test, &*task)?)
-                    .map_err(|cause| Mistake::about(&test, cause))?
+                Partition::separate(self.file_rows(&train, &*task)?, self.file_rows(&test, &*task)?)
+                    .map_err(|cause| SweepFileError::about(&test, cause))?
             }
             _ => {
-                return Err(Mistake::about(
+                return Err(SweepFileError::about(
                     &self.data,
                     "[data] needs either `path`, or both `train` and `test`",
                 ));
             }
         };
-        Ok(Arc::new(Dataset::new(task, table, parts)))
+        Ok(Arc::new(Dataset::new(task, table, partition)))
     }
 
-    fn pool(&mut self, path: &Spanned<String>, task: &dyn Task) -> Result<Pool, Mistake> {
+    fn file_rows(&mut self, path: &Spanned<String>, task: &dyn Task) -> Result<FileRows, SweepFileError> {
         let (name, data, schema) = (path.get_ref(), self.data.get_ref(), task.schema());
         if !self.read.contains_key(name) {
             let columns = schema.columns.iter().chain(&schema.outputs);
@@ -136,14 +136,14 @@ impl Loader {
             let mut table = physweep_tables::read(&(self.locate)(name), &request)
                 .map_err(|error| self.explain(path, error))?;
             table.clear_labels(&request.missing);
-            self.read.insert(name.clone(), Arc::new(Contents::new(name, table, data.repeats)));
+            self.read.insert(name.clone(), Arc::new(FileContents::new(name, table, data.repeats)));
         }
-        Pool::new(self.read[name].clone(), task, data.drop_bad_rows)
+        FileRows::new(self.read[name].clone(), task, data.drop_bad_rows)
             .map_err(|error| self.explain(path, error))
     }
 
-    /// Adds the place in the sweep file, and what to write there.
-    fn explain(&self, path: &Spanned<String>, error: FileError) -> Mistake {
+    /// Adds to a data file's error its place in the sweep file, and the setting that would cure it.
+    fn explain(&self, path: &Spanned<String>, error: FileError) -> SweepFileError {
         let (mut place, group) = (path, entries(&self.data.get_ref().group));
         let declare;
         let remedy = match &error.fault {
@@ -162,19 +162,19 @@ impl Loader {
             Fault::File => "",
             Fault::Column(name) => {
                 let (listing, reader) = match &self.kind {
-                    Kind::Table(problem) => (problem.listing(name), problem.reader(name)),
-                    Kind::BuiltIn(_) => (None, None),
+                    TaskSource::Table(problem) => (problem.listing(name), problem.reader(name)),
+                    TaskSource::BuiltIn(_) => (None, None),
                 };
                 let listing = listing.or(group.iter().find(|column| column.get_ref() == name));
                 place = listing.or(reader).unwrap_or(path);
                 if listing.is_none() && reader.is_some() { ". A constant goes in [parameters]" } else { "" }
             }
         };
-        Mistake::about(place, format!("{}{remedy}", error.in_file(path.get_ref())))
+        SweepFileError::about(place, format!("{}{remedy}", error.in_file(path.get_ref())))
     }
 }
 
-fn refuse_own_problem(kind: &TaskKind, sections: &Sections) -> Result<(), Mistake> {
+fn refuse_own_problem(kind: &TaskKind, sections: &Sections) -> Result<(), SweepFileError> {
     let data = sections.data.as_ref().map(Spanned::get_ref).cloned().unwrap_or_default();
     let given = [
         ("[prior]", sections.prior.as_ref().map(Spanned::span)),
@@ -186,5 +186,5 @@ fn refuse_own_problem(kind: &TaskKind, sections: &Sections) -> Result<(), Mistak
     let Some((key, span)) = given.into_iter().find(|(_, span)| span.is_some()) else { return Ok(()) };
     let message =
         format!("{key} is for task = \"{TABLE_TASK}\"; {} has its own columns and physics", kind.name);
-    Err(Mistake { message, span })
+    Err(SweepFileError { message, span })
 }

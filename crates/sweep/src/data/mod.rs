@@ -2,9 +2,9 @@
 
 mod dataset;
 mod define;
+mod file_rows;
 mod loader;
-mod parts;
-mod pool;
+mod partition;
 mod sections;
 pub mod starter;
 #[cfg(test)]

@@ -63,9 +63,9 @@ fn splits_are_disjoint_nested_and_keep_groups_together() {
         different.insert(xs(&test));
     }
     assert_eq!(different.len(), 50);
-    let refusal = data.check_sizes(76, 25).unwrap_err().0;
+    let error = data.check_sizes(76, 25).unwrap_err().0;
     assert_eq!(
-        refusal,
+        error,
         "`train_size` is 76, but a.csv has 100 usable rows, of which the split leaves 75 to train on"
     );
 }

@@ -8,12 +8,12 @@ use physweep_tables::write_atomically;
 
 use crate::Error;
 
-/// Copies a file to `root/shelf`, once for each content, and gives the copy's path from `root`.
+/// Copies a file to `root/subfolder`, once for each content, and gives the copy's path from `root`.
 /// A copy that has been damaged is written again.
-pub(crate) fn keep_copy(original: &Path, root: &Path, shelf: &str) -> Result<String, Error> {
+pub(crate) fn keep_copy(original: &Path, root: &Path, subfolder: &str) -> Result<String, Error> {
     let content = content_hash(original).map_err(Error::at(original))?;
     let name = original.file_name().unwrap_or_default().to_string_lossy();
-    let copy = format!("{shelf}/{content}/{name}");
+    let copy = format!("{subfolder}/{content}/{name}");
     if !has_content_of(&root.join(&copy), &copy) {
         write_atomically(&root.join(&copy), |file| {
             io::copy(&mut File::open(original)?, file)?;

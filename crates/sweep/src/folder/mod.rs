@@ -28,8 +28,8 @@ pub struct Folder {
     snapshot: Option<Snapshot>,
 }
 
-/// The right to write a folder's tables. The system takes it back when its process ends, in any way.
-pub struct Turn {
+/// An exclusive lock on a results folder. The system releases it however its process ends.
+pub struct FolderLock {
     _lock: File,
 }
 
@@ -111,13 +111,13 @@ impl Folder {
     /// Waits for any other run here to end, so that this one repeats none of its work. Safety does
     /// not rest on it, so a file system without locks is no error. `on_waiting` is called again and
     /// again meanwhile, and ends the wait by failing.
-    pub fn take_turn(&self, mut on_waiting: impl FnMut() -> Result<(), Error>) -> Result<Turn, Error> {
+    pub fn lock(&self, mut on_waiting: impl FnMut() -> Result<(), Error>) -> Result<FolderLock, Error> {
         let lock = self.claim()?;
         while let Err(TryLockError::WouldBlock) = lock.try_lock() {
             on_waiting()?;
             std::thread::sleep(LOCK_POLL);
         }
-        Ok(Turn { _lock: lock })
+        Ok(FolderLock { _lock: lock })
     }
 
     fn claim(&self) -> Result<File, Error> {

@@ -60,7 +60,7 @@ impl Folder {
 
     /// Whether two folders hold the same simulated task, or the same task on some of the same data.
     pub fn is_related(&self, own: &Sweep, other: &Self, theirs: &Sweep) -> bool {
-        let sources = |sweep: &Sweep| sweep.recipes.iter().map(|it| it.source.ids[0]).collect::<HashSet<_>>();
+        let sources = |sweep: &Sweep| sweep.configs.iter().map(|it| it.source.ids[0]).collect::<HashSet<_>>();
         let snapshots = self.snapshot.as_ref().zip(other.snapshot.as_ref());
         own.plan.task == theirs.plan.task
             && (own.files.is_empty() && theirs.files.is_empty()
@@ -76,7 +76,7 @@ impl Folder {
     }
 
     fn replace_snapshot(&mut self, snapshot: Snapshot) -> Result<(), Error> {
-        // A copy that the user has edited is theirs.
+        // The folder's copy of the sweep file is not replaced once the user has edited it.
         let (copy, earlier) = (self.path.join(SWEEP_COPY), read_text_of(&self.path.join(MANIFEST)));
         if !copy.exists() || fs::read_to_string(&copy).is_ok_and(|found| Some(found) == earlier) {
             write_if_changed(&copy, &snapshot.sweep)?;

@@ -22,7 +22,7 @@ pub(super) const SWEEP_COPY: &str = "sweep.toml";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Snapshot {
     format: u32,
-    /// The program's.
+    /// The version of the program that wrote it.
     pub version: String,
     name: String,
     /// The sweep file, as seen from the folder.
@@ -32,7 +32,7 @@ pub struct Snapshot {
     /// Each data file as the sweep writes it, and its copy in the folder.
     files: BTreeMap<String, String>,
     pub(super) sweep: String,
-    /// One for each grid point. Format 1 has none.
+    /// The signature of each grid point. Format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     signatures: Option<Arc<[Signature]>>,
 }
@@ -48,11 +48,11 @@ impl Snapshot {
             fingerprint: sweep.fingerprint().to_string(),
             files: copy_data(sweep, root)?,
             sweep: sweep.text.text.clone(),
-            signatures: Some(sweep.recipes.iter().map(|recipe| recipe.signature.clone()).collect()),
+            signatures: Some(sweep.configs.iter().map(|config| config.signature.clone()).collect()),
         })
     }
 
-    /// The same for another folder. `sweep` was planned from this snapshot.
+    /// A copy of this snapshot for the folder at `root`. `sweep` was planned from this snapshot.
     pub(super) fn moved(&self, sweep: &Sweep, root: &Path, origin: Option<PathBuf>) -> Result<Self, Error> {
         Ok(Self { files: copy_data(sweep, root)?, origin, ..self.clone() })
     }

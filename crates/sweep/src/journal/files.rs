@@ -22,7 +22,7 @@ impl Journal {
         Self { folder }
     }
 
-    /// Oldest first.
+    /// The paths of the journal's files, oldest first.
     fn files(&self) -> Result<Vec<PathBuf>, Error> {
         let entries = match fs::read_dir(&self.folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),

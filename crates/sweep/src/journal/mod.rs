@@ -1,12 +1,12 @@
 //! The journal: every job ever finished, kept safe from kills, damage and other writers.
 
 mod files;
-mod ledger;
 mod merge;
 mod record;
+mod recorded;
 #[cfg(test)]
 mod tests;
 
 pub use files::Journal;
-pub use ledger::{Ledger, Tally, is_done};
-pub use record::{Exhibit, Frame, Outcome, Record};
+pub use record::{FigureData, Outcome, PackedField, Record};
+pub use recorded::{RecordedJobs, StatusCounts, is_done};

@@ -22,28 +22,28 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Outcome {
     Search(Box<SearchResult>),
-    Trial(Box<TrialResult>, Exhibit),
+    Trial(Box<TrialResult>, FigureData),
 }
 
 /// What figures show of a trial. Every trial has one, since any seed may later become a sweep's first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Exhibit {
-    /// For the first test rows. Empty where it equals the prior.
+pub struct FigureData {
+    /// The predictions for the first test rows. It is empty where they equal the prior.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub predicted: Vec<f32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub frames: Vec<Frame>,
+    pub frames: Vec<PackedField>,
 }
 
-/// A decision field, as runs of one class.
+/// A classifier's decisions over a plane, run-length encoded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Frame {
+pub struct PackedField {
     step: u64,
     runs: Vec<(u8, u32)>,
 }
 
-impl Frame {
+impl PackedField {
     pub(crate) fn pack(step: u64, classes: &[u8]) -> Self {
         Self { step, runs: classes.chunk_by(u8::eq).map(|run| (run[0], run.len() as u32)).collect() }
     }

@@ -7,14 +7,15 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::record::frame;
-use super::{Exhibit, Frame, Journal, Outcome, Record};
+use super::{FigureData, Journal, Outcome, PackedField, Record};
 use crate::hash;
 
 fn record(number: u8) -> Record {
     let result =
         TrialResult { status: Status::Ok, test_error: Some(number.into()), ..TrialResult::default() };
-    let exhibit = Exhibit { predicted: vec![0.0, 0.1], frames: vec![Frame::pack(3, &[0, 0, 2, 1, 1])] };
-    let outcome = Outcome::Trial(result.into(), exhibit);
+    let figure_data =
+        FigureData { predicted: vec![0.0, 0.1], frames: vec![PackedField::pack(3, &[0, 0, 2, 1, 1])] };
+    let outcome = Outcome::Trial(result.into(), figure_data);
     Record { id: hash(&[number]), seconds: 0.5, host: "node".into(), simd: "avx2".into(), outcome }
 }
 
@@ -35,7 +36,7 @@ fn survivors(damage: impl FnOnce(&mut Vec<u8>)) -> Vec<Record> {
 
 #[test]
 fn a_field_comes_back_from_its_runs() {
-    assert_eq!(Frame::pack(3, &[0, 0, 2, 1, 1]).unpack().classes, [0, 0, 2, 1, 1]);
+    assert_eq!(PackedField::pack(3, &[0, 0, 2, 1, 1]).unpack().classes, [0, 0, 2, 1, 1]);
 }
 
 #[test]

@@ -7,18 +7,18 @@ use physweep_compute::setting::Values;
 use physweep_records::{Cell, Id, Sampling};
 
 use super::point::Point;
-use super::{Provenance, Recipe, Source};
+use super::{CellConfig, DataSource, Provenance};
+use crate::diagnostic::{Span, SweepFileError};
 use crate::identity::Identity;
-use crate::mistake::{Mistake, Span};
 use crate::settings::{PROTOCOL, TEST_SIZE, TRAIN_SIZE};
 use crate::sweep_file::{METHOD, MISMATCH, SweepFile};
 
-/// The grid's cells with their recipes. `loaded` has a source for each mismatch level, or none.
+/// The grid's cells with their configs. `loaded` has a source for each mismatch level, or none.
 pub(super) fn expand(
     file: &SweepFile,
-    loaded: &[Arc<Source>],
+    loaded: &[Arc<DataSource>],
     provenance: &Provenance,
-) -> Result<(Vec<Cell>, Vec<Recipe>), Mistake> {
+) -> Result<(Vec<Cell>, Vec<CellConfig>), SweepFileError> {
     let mut expansion =
         Expansion { file, loaded, provenance, simulated: HashMap::new(), read: HashSet::new() };
     let mut matched = vec![false; file.exclusions.len()];
@@ -36,10 +36,16 @@ pub(super) fn expand(
         }
     }
     if let Some(idle) = matched.iter().position(|matched| !matched) {
-        return Err(Mistake::at(&file.exclusions[idle].span, "this `exclude` matches nothing in the grid"));
+        return Err(SweepFileError::at(
+            &file.exclusions[idle].span,
+            "this `exclude` matches nothing in the grid",
+        ));
     }
     if cells.0.is_empty() {
-        return Err(Mistake::at(&file.exclusions[0].span, "every point is excluded, so the grid is empty"));
+        return Err(SweepFileError::at(
+            &file.exclusions[0].span,
+            "every point is excluded, so the grid is empty",
+        ));
     }
     expansion.refuse_unread()?;
     Ok(cells)
@@ -47,26 +53,26 @@ pub(super) fn expand(
 
 struct Expansion<'a> {
     file: &'a SweepFile,
-    loaded: &'a [Arc<Source>],
+    loaded: &'a [Arc<DataSource>],
     provenance: &'a Provenance,
-    simulated: HashMap<Id, Arc<Source>>,
+    simulated: HashMap<Id, Arc<DataSource>>,
     /// The keys whose value some trial uses.
     read: HashSet<Span>,
 }
 
 impl Expansion<'_> {
-    fn cell(&mut self, point: Point, number: usize) -> Result<(Cell, Recipe), Mistake> {
+    fn cell(&mut self, point: Point, number: usize) -> Result<(Cell, CellConfig), SweepFileError> {
         let mismatch_axis = self.file.axis(MISMATCH);
         let (entry, mismatch) = (point.level(self.file.axis(METHOD)), point.level(mismatch_axis));
         let method = entry.method.as_ref().expect("a level of the method axis has a method");
         let given = point.values();
         let source = self.source(&point, &given)?;
-        let recipe = Recipe::new(source, method, &given, self.provenance, number).map_err(|refusal| {
-            Mistake::at(&entry.span, format!("`{}` cannot run: {refusal}", entry.value))
+        let config = CellConfig::new(source, method, &given, self.provenance, number).map_err(|error| {
+            SweepFileError::at(&entry.span, format!("`{}` cannot run: {error}", entry.value))
         })?;
-        check_size(&recipe, &point, &entry.span)?;
+        check_size(&config, &point, &entry.span)?;
 
-        let read = |&name| Some((name, recipe.signature.settings.get(name)?.clone()));
+        let read = |&name| Some((name, config.signature.settings.get(name)?.clone()));
         let mut settings: Values = self.file.setting_names.iter().filter_map(read).collect();
         for (&name, given) in &point.given {
             if settings.contains_key(name) || name == PROTOCOL {
@@ -83,32 +89,32 @@ impl Expansion<'_> {
             .map(|(at, axis)| (axis.name, point.level(at).value.clone()))
             .collect();
         let cell = Cell {
-            id: Identity::of("cell").id(recipe.signature.id()).values(&position).finish(),
+            id: Identity::of("cell").id(config.signature.id()).values(&position).finish(),
             method: method.name.into(),
-            method_version: recipe.signature.method_version,
+            method_version: config.signature.method_version,
             label: entry.value.to_string(),
             mismatch: mismatch.value.to_string(),
             mismatch_level: point.coordinates[mismatch_axis] as u32,
             settings,
-            parameters: recipe.source.dataset().map(|dataset| dataset.parameters()).unwrap_or_default(),
-            sampling: recipe.source.dataset().map_or(Sampling::Simulated, |dataset| dataset.sampling()),
+            parameters: config.source.dataset().map(|dataset| dataset.parameters()).unwrap_or_default(),
+            sampling: config.source.dataset().map_or(Sampling::Simulated, |dataset| dataset.sampling()),
             coordinates: point.coordinates,
         };
-        Ok((cell, recipe))
+        Ok((cell, config))
     }
 
-    fn source(&mut self, point: &Point, given: &Values) -> Result<Arc<Source>, Mistake> {
+    fn source(&mut self, point: &Point, given: &Values) -> Result<Arc<DataSource>, SweepFileError> {
         let axis = self.file.axis(MISMATCH);
         if let Some(source) = self.loaded.get(point.coordinates[axis]) {
             return Ok(source.clone());
         }
         let kind = self.file.task.as_ref().expect("a task without files has a simulator");
-        let source = Source::simulated(kind, given)
-            .map_err(|refusal| Mistake::at(&point.level(axis).span, refusal))?;
+        let source = DataSource::simulated(kind, given)
+            .map_err(|error| SweepFileError::at(&point.level(axis).span, error))?;
         Ok(self.simulated.entry(source.ids[0]).or_insert_with(|| source.into()).clone())
     }
 
-    fn refuse_unread(&self) -> Result<(), Mistake> {
+    fn refuse_unread(&self) -> Result<(), SweepFileError> {
         let levels = self.file.axes.iter().flat_map(|axis| &axis.levels);
         let Some(unread) =
             levels.flat_map(|level| &level.settings).find(|given| !self.read.contains(&given.key))
@@ -126,18 +132,18 @@ impl Expansion<'_> {
                 "this task and these methods do not read it, or it is overridden or excluded wherever they do"
             }
         };
-        Err(Mistake::at(&unread.key, format!("no trial uses `{}`: {cause}", unread.name)))
+        Err(SweepFileError::at(&unread.key, format!("no trial uses `{}`: {cause}", unread.name)))
     }
 }
 
 /// Refuses more rows than the files have.
-fn check_size(recipe: &Recipe, point: &Point, method: &Span) -> Result<(), Mistake> {
-    if let Some(dataset) = recipe.source.dataset() {
-        let setting = if recipe.train_size > recipe.source.sizes.0 { &TRAIN_SIZE } else { &TEST_SIZE };
+fn check_size(config: &CellConfig, point: &Point, method: &Span) -> Result<(), SweepFileError> {
+    if let Some(dataset) = config.source.dataset() {
+        let setting = if config.train_size > config.source.sizes.0 { &TRAIN_SIZE } else { &TEST_SIZE };
         let place = point.given.get(setting.name).map_or(method, |given| &given.key);
         dataset
-            .check_sizes(recipe.train_size, recipe.test_size)
-            .map_err(|refusal| Mistake::at(place, refusal))?;
+            .check_sizes(config.train_size, config.test_size)
+            .map_err(|error| SweepFileError::at(place, error))?;
     }
     Ok(())
 }

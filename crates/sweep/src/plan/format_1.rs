@@ -36,7 +36,7 @@ pub(super) fn restore(method: &str, given: &Values, task: &dyn Task, read: &mut 
 
 type Defaults = Vec<(&'static str, Value)>;
 
-/// Of the search, and of the training.
+/// The default settings of the search, and those of the training.
 fn tuned_defaults(method: &str, given: &Values, task: &dyn Task) -> (Defaults, Defaults) {
     use Value::{Integer, Real, Text};
     let searches = SEARCHED.contains(&method);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use physweep_records::{Id, Phase, PlannedTrial};
 
-use super::Recipe;
+use super::CellConfig;
 
 /// A search, or the training and scoring of one model.
 #[derive(Clone, Copy, Debug)]
@@ -13,10 +13,10 @@ pub struct Job {
     pub phase: Phase,
     /// The first of the plan's trials that needs it.
     pub trial: u32,
-    /// The job of its search.
+    /// The position of the search that must finish before it.
     pub after: Option<u32>,
     pub seed: u64,
-    /// Counted, not measured, so that it is the same on every machine.
+    /// Its cost, predicted from operation counts and not measured, so that it is the same on every machine.
     pub nanoseconds: u64,
 }
 
@@ -28,12 +28,12 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    pub(super) fn of(trials: &[PlannedTrial], recipes: &[Recipe]) -> Self {
+    pub(super) fn of(trials: &[PlannedTrial], configs: &[CellConfig]) -> Self {
         let mut jobs =
             Self { list: Vec::with_capacity(trials.len()), positions: HashMap::with_capacity(trials.len()) };
         for (at, trial) in trials.iter().enumerate() {
             let job = |id, phase, after| {
-                let nanoseconds = recipes[trial.cell as usize].cost(phase).nanoseconds as u64;
+                let nanoseconds = configs[trial.cell as usize].cost(phase).nanoseconds as u64;
                 Job { id, phase, trial: at as u32, after, seed: trial.seed, nanoseconds }
             };
             let search = trial.search.map(|id| jobs.add(job(id, Phase::Search, None)));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use physweep_compute::setting::Values;
 use physweep_records::Value;
 
-use crate::mistake::Mistake;
+use crate::diagnostic::SweepFileError;
 use crate::sweep_file::{Axis, Exclusion, Given, Level};
 
 pub(super) struct Point<'a> {
@@ -17,7 +17,7 @@ pub(super) struct Point<'a> {
 
 impl<'a> Point<'a> {
     /// The last axis moves fastest.
-    pub fn new(axes: &'a [Axis], mut index: usize) -> Result<Self, Mistake> {
+    pub fn new(axes: &'a [Axis], mut index: usize) -> Result<Self, SweepFileError> {
         let mut coordinates = vec![0; axes.len()];
         for (coordinate, axis) in coordinates.iter_mut().zip(axes).rev() {
             (*coordinate, index) = (index % axis.levels.len(), index / axis.levels.len());
@@ -29,7 +29,7 @@ impl<'a> Point<'a> {
                 if layer.insert(setting.name, setting).is_some() {
                     let message =
                         format!("a method and a mismatch level both set `{}`; keep one", setting.name);
-                    return Err(Mistake::at(&setting.key, message));
+                    return Err(SweepFileError::at(&setting.key, message));
                 }
             }
         }

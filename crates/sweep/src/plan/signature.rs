@@ -16,7 +16,8 @@ pub struct Signature {
     /// Every setting that was read, with its value or its default.
     pub settings: BTreeMap<String, Value>,
     pub retrains: u32,
-    /// What a search depends on, but for its seed: neither test rows nor its retraining's settings.
+    /// A hash of what a search depends on, apart from its seed. Test rows and the retraining's settings are
+    /// not part of it.
     #[serde(with = "hex")]
     pub search: Id,
     #[serde(with = "hex")]
@@ -25,14 +26,14 @@ pub struct Signature {
     pub data: Id,
 }
 
-/// Which program's trials a sweep stands for.
+/// Which version of the program a sweep's trial IDs come from.
 #[derive(Clone, Debug, Default)]
 pub enum Provenance {
     #[default]
     ThisProgram,
-    /// Those of a folder that kept a signature for each grid point.
+    /// The IDs come from a results folder that kept a signature for each grid point.
     Stored(Arc<[Signature]>),
-    /// Those of a folder of format 1, which kept none.
+    /// The IDs are rebuilt for a results folder of format 1, which kept no signatures.
     Format1,
 }
 
@@ -71,6 +72,7 @@ impl Signature {
     }
 
     pub fn id(&self) -> Id {
+        // The word is part of every stored cell ID, so it must not change.
         Identity::of("recipe").id(self.search).id(self.learner).id(self.data).finish()
     }
 

@@ -12,15 +12,15 @@ use crate::data::{Dataset, TABLE_TASK, TABLE_VERSION};
 use crate::identity::Identity;
 
 /// A task at one level of mismatch.
-pub struct Source {
+pub struct DataSource {
     pub task: Arc<dyn Task>,
     /// The simulator's settings, defaults included.
     pub settings: Values,
     /// The default `train_size` and `test_size`.
     pub sizes: (usize, usize),
-    /// All that the training rows and the test rows depend on, but for seed and size.
+    /// Hashes of all that the training rows and the test rows depend on, apart from seed and size.
     pub(crate) ids: [Id; 2],
-    /// The same in a results folder of format 1.
+    /// The hashes as a results folder of format 1 made them.
     pub(super) format_1_ids: [Id; 2],
     origin: Origin,
     plane: OnceLock<Option<(Plane, Inputs)>>,
@@ -31,7 +31,7 @@ enum Origin {
     Files(Arc<Dataset>),
 }
 
-impl Source {
+impl DataSource {
     pub(crate) fn simulated(kind: &TaskKind, given: &Values) -> Result<Self, ComputeError> {
         let mut settings = Settings::new(given);
         let origin = Origin::Simulator((kind.simulator)(&mut settings)?);

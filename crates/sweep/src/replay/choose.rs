@@ -40,18 +40,18 @@ impl Replay {
 
     /// Every row of the trial's files, or its simulated training and test rows.
     pub fn all_rows(&self) -> Result<Rows, Error> {
-        match self.recipe().source.dataset() {
+        match self.config().source.dataset() {
             Some(dataset) => dataset.all_rows().map_err(|error| self.failed(error)),
             None => Ok(self.train_rows()?.followed_by(&*self.test_rows()?)),
         }
     }
 }
 
-/// A position among the plan's trials.
+/// The position among the plan's trials of a method's first seed at its largest size.
 fn first_of(sweep: &Sweep, label: &str) -> Result<usize, String> {
     let plan = &sweep.plan;
     let cell = |trial: &PlannedTrial| &plan.cells[trial.cell as usize];
-    let size = |trial: &PlannedTrial| sweep.recipes[trial.cell as usize].train_size;
+    let size = |trial: &PlannedTrial| sweep.configs[trial.cell as usize].train_size;
     let is_first = |trial: &&PlannedTrial| trial.seed == plan.seeds[0] && trial.retrain == 0;
     let mut trials: Vec<_> =
         plan.trials.iter().filter(is_first).filter(|trial| cell(trial).label == label).collect();

@@ -13,8 +13,8 @@ use physweep_records::{Cell, PlannedTrial, Status, TrialResult};
 
 use crate::data::TABLE_VERSION;
 use crate::identity::hash;
-use crate::journal::Ledger;
-use crate::plan::Recipe;
+use crate::journal::RecordedJobs;
+use crate::plan::CellConfig;
 use crate::{Error, Folder, Sweep};
 
 /// A trial of a results folder that ended well.
@@ -33,11 +33,11 @@ impl Replay {
     /// `at` is a position among the trials of `stored`, the folder's own sweep. It computes nothing yet.
     pub(crate) fn of(folder: &Folder, stored: Sweep, at: usize, registry: &Registry) -> Result<Self, Error> {
         let trial = stored.plan.trials[at];
-        let mut ledger = Ledger::read(&folder.journal(), &stored)?;
-        let result = *ledger.trials.remove(&trial.id).unwrap_or_default();
-        let (recipe, version) =
-            (&stored.recipes[trial.cell as usize], stored.plan.cells[trial.cell as usize].method_version);
-        let is_same_method = recipe.is_current();
+        let mut recorded = RecordedJobs::read(&folder.journal(), &stored)?;
+        let result = *recorded.trials.remove(&trial.id).unwrap_or_default();
+        let (config, version) =
+            (&stored.configs[trial.cell as usize], stored.plan.cells[trial.cell as usize].method_version);
+        let is_same_method = config.is_current();
 
         // Rows that today's rules refuse are taken as they were then, so that the folder stays whole.
         let today =
@@ -48,14 +48,14 @@ impl Replay {
             let status = result.status.name();
             return Err(Error::Input(format!("trial {} has no model: its status is {status}", trial.id)));
         }
-        let outdated = (!is_same).then(|| match recipe.pipeline.version {
+        let outdated = (!is_same).then(|| match config.pipeline.version {
             today if version < today => format!(
                 "The stored test error is that of an earlier version of `{}` ({version}, and this model has {today})",
-                recipe.method
+                config.method
             ),
             _ => "The stored test error is that of an earlier version, which split the rows differently".into(),
         });
-        let found = trial.search.filter(|_| is_same).and_then(|id| ledger.searches.remove(&id)?.outcome);
+        let found = trial.search.filter(|_| is_same).and_then(|id| recorded.searches.remove(&id)?.outcome);
         let architecture = found.map(|outcome| outcome.architecture);
         Ok(Self { sweep: today.unwrap_or(stored), trial, result, architecture, outdated })
     }
@@ -66,21 +66,21 @@ impl Replay {
     }
 
     /// Its method, and the source of its task and rows.
-    pub fn recipe(&self) -> &Recipe {
-        &self.sweep.recipes[self.trial.cell as usize]
+    pub fn config(&self) -> &CellConfig {
+        &self.sweep.configs[self.trial.cell as usize]
     }
 
     pub fn train_rows(&self) -> Result<Rows, Error> {
-        self.recipe()
+        self.config()
             .source
-            .train(self.trial.seed, self.recipe().train_size)
+            .train(self.trial.seed, self.config().train_size)
             .map_err(|error| self.failed(error))
     }
 
     pub fn test_rows(&self) -> Result<Arc<Rows>, Error> {
-        self.recipe()
+        self.config()
             .source
-            .test(self.trial.seed, self.recipe().test_size)
+            .test(self.trial.seed, self.config().test_size)
             .map_err(|error| self.failed(error))
     }
 
@@ -105,15 +105,15 @@ impl Replay {
 
     /// Makes a model that can be saved of a `fit` with this trial's settings on `train_rows` rows.
     pub fn trained(&self, fit: Fit<Predictor>, train_rows: usize, registry: &Registry) -> Trained {
-        let (recipe, task) = (self.recipe(), self.sweep.plan.task.clone());
+        let (config, task) = (self.config(), self.sweep.plan.task.clone());
         let metadata = Metadata {
             task_version: registry.task(&task).map_or(TABLE_VERSION, |kind| kind.version),
             task,
-            method: recipe.method.into(),
-            method_version: recipe.pipeline.version,
+            method: config.method.into(),
+            method_version: config.pipeline.version,
             trial: self.trial.id.to_string(),
             train_rows,
-            table: recipe.source.dataset().and_then(|dataset| dataset.definition().cloned()),
+            table: config.source.dataset().and_then(|dataset| dataset.definition().cloned()),
         };
         Trained::new(metadata, fit)
     }
@@ -122,7 +122,7 @@ impl Replay {
         self.sweep.check_trial_fits(&self.trial)?;
         let PlannedTrial { seed, retrain, .. } = self.trial;
         let options = FitOptions { seed, retrain: retrain.into(), architecture, ..FitOptions::default() };
-        let fit = self.recipe().pipeline.fit(rows, &options).map_err(|error| self.failed(error))?;
+        let fit = self.config().pipeline.fit(rows, &options).map_err(|error| self.failed(error))?;
         if fit.diverged { Err(self.failed("its training diverged")) } else { Ok(fit) }
     }
 

@@ -14,10 +14,10 @@ pub use client::JobId;
 pub use options::Options;
 
 use crate::folder::{MANIFEST, keep_copy};
-use crate::work::{Assignment, owners};
+use crate::work::{Workload, owners};
 use crate::{Error, Folder};
 
-const SHELF: &str = "slurm";
+const SUBFOLDER: &str = "slurm";
 const SCRIPT: &str = "job.sh";
 /// The last job leaves this file once it has found the sweep complete and written its tables.
 const GATHERED: &str = "gathered";
@@ -35,7 +35,7 @@ const MOST_SHARDS: f64 = 200.0;
 /// What is sent to Slurm for one sweep.
 pub struct Submission {
     results: PathBuf,
-    /// It holds the sweep's snapshot, the script and the logs.
+    /// The folder that holds the sweep's snapshot, the script and the logs.
     pub home: PathBuf,
     options: Options,
     name: String,
@@ -46,8 +46,8 @@ pub struct Submission {
 }
 
 impl Submission {
-    /// It writes nothing.
-    pub fn new(missing: &Assignment, results: &Path, options: Options) -> Result<Self, Error> {
+    /// Divides the missing jobs into shards and arrays. It writes and submits nothing.
+    pub fn new(missing: &Workload, results: &Path, options: Options) -> Result<Self, Error> {
         options.check()?;
         let results = std::path::absolute(results).map_err(Error::at(results))?;
         if results.to_str().is_none() {
@@ -63,7 +63,7 @@ impl Submission {
             arrays.entry(shard - task).or_default().push(task);
         }
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        let home = results.join(SHELF).join(format!("{now}-{}", std::process::id()));
+        let home = results.join(SUBFOLDER).join(format!("{now}-{}", std::process::id()));
         let name = missing.sweep.plan.sweep.clone();
         Ok(Self { results, home, options, name, shards, arrays, has_arrays: array_size > 0 })
     }
@@ -81,13 +81,13 @@ impl Submission {
             let words: Vec<_> = arguments.iter().map(|argument| quoted(argument)).collect();
             format!("# sbatch {}\n", words.join(" ").replace('\n', "\n# "))
         });
-        format!("{}\n{}", self.script(&format!("{SHELF}/HASH/physweep")), commands.collect::<String>())
+        format!("{}\n{}", self.script(&format!("{SUBFOLDER}/HASH/physweep")), commands.collect::<String>())
     }
 
     /// Copies this program and the folder's sweep, and submits the jobs. The last of them gathers.
     pub fn submit(&self, folder: &Folder) -> Result<Vec<JobId>, Error> {
         let program = std::env::current_exe().map_err(Error::at(Path::new("this program's own file")))?;
-        let script = self.script(&keep_copy(&program, &self.results, SHELF)?);
+        let script = self.script(&keep_copy(&program, &self.results, SUBFOLDER)?);
         folder.snapshot()?.write(&self.home.join(MANIFEST))?;
         write_atomically(&self.home.join(SCRIPT), |file| file.write_all(script.as_bytes()))?;
 

@@ -4,7 +4,7 @@ use physweep_records::Value;
 
 use super::grid::{self, Axis, METHOD, MISMATCH, Names};
 use super::node::Node;
-use crate::mistake::{Mistake, Span};
+use crate::diagnostic::{Span, SweepFileError};
 
 /// It matches a point that meets all its conditions.
 pub(crate) struct Exclusion {
@@ -13,7 +13,7 @@ pub(crate) struct Exclusion {
     pub conditions: Vec<(&'static str, Vec<Value>)>,
 }
 
-pub(super) fn exclusion(table: &Node, axes: &[Axis], names: &Names) -> Result<Exclusion, Mistake> {
+pub(super) fn exclusion(table: &Node, axes: &[Axis], names: &Names) -> Result<Exclusion, SweepFileError> {
     let mut conditions = Vec::new();
     for entry in table.entries()? {
         let name = if entry.key == "label" { METHOD } else { entry.key };
@@ -26,16 +26,16 @@ pub(super) fn exclusion(table: &Node, axes: &[Axis], names: &Names) -> Result<Ex
         });
     }
     if conditions.is_empty() {
-        return Err(table.mistake("this `exclude` is empty, so it would leave out everything"));
+        return Err(table.error("this `exclude` is empty, so it would leave out everything"));
     }
     Ok(Exclusion { span: table.span(), conditions })
 }
 
-fn labels(entry: &Node, axis: &Axis) -> Result<Vec<Value>, Mistake> {
+fn labels(entry: &Node, axis: &Axis) -> Result<Vec<Value>, SweepFileError> {
     let label = |item: &Node| {
-        let found = label_on(axis, item).map_err(|mistake| Mistake {
-            message: format!("this `exclude` matches nothing: {}", mistake.message),
-            ..mistake
+        let found = label_on(axis, item).map_err(|error| SweepFileError {
+            message: format!("this `exclude` matches nothing: {}", error.message),
+            ..error
         });
         Ok(Value::Text(found?))
     };
@@ -43,7 +43,7 @@ fn labels(entry: &Node, axis: &Axis) -> Result<Vec<Value>, Mistake> {
 }
 
 /// The label of `axis` that `node` names.
-pub(super) fn label_on(axis: &Axis, node: &Node) -> Result<String, Mistake> {
+pub(super) fn label_on(axis: &Axis, node: &Node) -> Result<String, SweepFileError> {
     let labels = axis.labels();
     let known: Vec<_> = labels.iter().map(String::as_str).collect();
     Ok(known[node.choice(&format!("{} label", axis.name), &known)?].into())

@@ -9,7 +9,7 @@ use physweep_records::Value;
 
 use super::node::Node;
 use super::{mismatch, range};
-use crate::mistake::{Mistake, Span};
+use crate::diagnostic::{Span, SweepFileError};
 use crate::{data, settings};
 
 pub(crate) const METHOD: &str = "method";
@@ -26,9 +26,9 @@ pub(crate) struct Level {
     pub value: Value,
     pub span: Span,
     pub settings: Vec<Given>,
-    /// On the `method` axis.
+    /// The method, for a level of the `method` axis.
     pub method: Option<Method>,
-    /// On the `mismatch` axis.
+    /// The files and parameters that a level of the `mismatch` axis changes.
     pub data: data::Level,
 }
 
@@ -69,28 +69,29 @@ pub(super) struct Names<'a> {
 
 impl Names<'_> {
     /// The setting that `entry`'s key names. `others` are the further keys allowed in its place.
-    pub fn setting(&self, entry: &Node, others: &[&str]) -> Result<Setting, Mistake> {
+    pub fn setting(&self, entry: &Node, others: &[&str]) -> Result<Setting, SweepFileError> {
         let known = settings::all(self.registry);
         let found = known.iter().copied().find(|setting| setting.name == entry.key);
         // A user's `drag` is their own, and not the built-in tasks' setting of that name.
         let of_a_task =
             self.registry.tasks.iter().flat_map(|task| &*task.settings).any(|it| it.name == entry.key);
         let is_parameter = self.parameters.iter().flatten().any(|&name| name == entry.key);
-        let misplaced = |place: &str| Err(Mistake::at(&entry.key_span, format!("`{}` {place}", entry.key)));
+        let misplaced =
+            |place: &str| Err(SweepFileError::at(&entry.key_span, format!("`{}` {place}", entry.key)));
         match found {
             Some(setting) if !(is_parameter && of_a_task) => Ok(setting),
             _ if is_parameter => misplaced("is a parameter, which only a `mismatch` level can set"),
             _ if ["task", "seeds"].contains(&entry.key) => misplaced("belongs at the top, before [grid]"),
             _ => {
                 let names = known.iter().map(|setting| setting.name).chain(others.iter().copied());
-                Err(Mistake::unknown(&entry.key_span, "setting", entry.key, names))
+                Err(SweepFileError::unknown(&entry.key_span, "setting", entry.key, names))
             }
         }
     }
 }
 
 /// The axes in the file's order. `method` and `mismatch` are always among them.
-pub(super) fn axes(grid: &Node, names: &Names) -> Result<Vec<Axis>, Mistake> {
+pub(super) fn axes(grid: &Node, names: &Names) -> Result<Vec<Axis>, SweepFileError> {
     let mut axes = Vec::new();
     for entry in grid.entries()? {
         axes.push(match entry.key {
@@ -104,7 +105,7 @@ pub(super) fn axes(grid: &Node, names: &Names) -> Result<Vec<Axis>, Mistake> {
     }
     if grid.get(METHOD).is_none() {
         return Err(
-            grid.mistake("the grid has no `method`, so it is empty; add one, such as method = \"prior\"")
+            grid.error("the grid has no `method`, so it is empty; add one, such as method = \"prior\"")
         );
     }
     if grid.get(MISMATCH).is_none() {
@@ -116,7 +117,7 @@ pub(super) fn axes(grid: &Node, names: &Names) -> Result<Vec<Axis>, Mistake> {
     Ok(axes)
 }
 
-fn setting_axis(entry: &Node, setting: Setting) -> Result<Axis, Mistake> {
+fn setting_axis(entry: &Node, setting: Setting) -> Result<Axis, SweepFileError> {
     let mut seen = HashSet::new();
     let level = |value: Value| {
         let mut level = Level::new(value.clone(), entry.span());
@@ -128,7 +129,7 @@ fn setting_axis(entry: &Node, setting: Setting) -> Result<Axis, Mistake> {
 }
 
 /// One value, a range, or a list of either.
-pub(super) fn values(entry: &Node, setting: &Setting) -> Result<Vec<Value>, Mistake> {
+pub(super) fn values(entry: &Node, setting: &Setting) -> Result<Vec<Value>, SweepFileError> {
     let mut values = Vec::new();
     for item in entry.items()? {
         if item.is_table() {
@@ -142,7 +143,7 @@ pub(super) fn values(entry: &Node, setting: &Setting) -> Result<Vec<Value>, Mist
     Ok(values)
 }
 
-fn method(item: &Node, names: &Names) -> Result<Level, Mistake> {
+fn method(item: &Node, names: &Names) -> Result<Level, SweepFileError> {
     let entries = if item.is_table() { item.entries()? } else { Vec::new() };
     let mut level = Level::new(Value::Text(String::new()), item.span());
     for entry in entries.iter().filter(|entry| !["label", METHOD].contains(&entry.key)) {
@@ -150,7 +151,7 @@ fn method(item: &Node, names: &Names) -> Result<Level, Mistake> {
         level.set(&setting, entry.value_of(&setting)?, entry);
     }
     let name = if item.is_table() { item.get(METHOD) } else { Some(item.clone()) };
-    let name = name.ok_or_else(|| item.mistake("this table needs a `method`"))?;
+    let name = name.ok_or_else(|| item.error("this table needs a `method`"))?;
     let known: Vec<_> = names.registry.methods.iter().map(|method| method.name).collect();
     let method = &names.registry.methods[name.choice(METHOD, &known)?];
     level.method = Some(method.clone());
@@ -158,21 +159,22 @@ fn method(item: &Node, names: &Names) -> Result<Level, Mistake> {
     Ok(level)
 }
 
-pub(super) fn label<'a>(table: &Node<'a>) -> Result<Option<&'a str>, Mistake> {
+pub(super) fn label<'a>(table: &Node<'a>) -> Result<Option<&'a str>, SweepFileError> {
     let Some(node) = table.get("label") else { return Ok(None) };
     let label = node.text()?;
     if label.trim().is_empty() || label.chars().any(char::is_control) {
-        return Err(node.mistake("a label must be one line of text, and not blank"));
+        return Err(node.error("a label must be one line of text, and not blank"));
     }
     Ok(Some(label))
 }
 
-fn labelled(name: &'static str, levels: Vec<Level>) -> Result<Axis, Mistake> {
+fn labelled(name: &'static str, levels: Vec<Level>) -> Result<Axis, SweepFileError> {
     let mut seen = HashSet::new();
     match levels.iter().find(|level| !seen.insert(level.value.to_string())) {
-        Some(Level { value, span, .. }) => {
-            Err(Mistake::at(span, format!("the label `{value}` is repeated in `{name}`; each needs its own")))
-        }
+        Some(Level { value, span, .. }) => Err(SweepFileError::at(
+            span,
+            format!("the label `{value}` is repeated in `{name}`; each needs its own"),
+        )),
         None => Ok(Axis { name, levels }),
     }
 }

@@ -7,14 +7,14 @@ use super::grid::{Level, Names, label};
 use super::node::Node;
 use super::range;
 use crate::data::FILE_KEYS;
-use crate::mistake::Mistake;
+use crate::diagnostic::SweepFileError;
 
-pub(super) fn levels(axis: &Node, names: &Names) -> Result<Vec<Level>, Mistake> {
+pub(super) fn levels(axis: &Node, names: &Names) -> Result<Vec<Level>, SweepFileError> {
     let mut levels = Vec::new();
     for item in axis.items()? {
         if !item.is_table() {
             let example = "{ label = \"low\", wind = 1, drag = 0.2 }";
-            return Err(item.mistake(format!("a mismatch level is a table of settings, such as {example}")));
+            return Err(item.error(format!("a mismatch level is a table of settings, such as {example}")));
         }
         levels.extend(levels_of(&item, names)?);
     }
@@ -22,12 +22,12 @@ pub(super) fn levels(axis: &Node, names: &Names) -> Result<Vec<Level>, Mistake> 
 }
 
 /// One level; or, if the table holds a range, one for each step.
-fn levels_of(table: &Node, names: &Names) -> Result<Vec<Level>, Mistake> {
+fn levels_of(table: &Node, names: &Names) -> Result<Vec<Level>, SweepFileError> {
     let mut entries = table.entries()?;
     let is_scan = entries.iter().any(Node::is_table);
     let steps = match table.get("steps") {
         Some(steps) if is_scan => range::step_count(&steps)?,
-        None if is_scan => return Err(table.mistake("a mismatch scan needs `steps`, beside its ranges")),
+        None if is_scan => return Err(table.error("a mismatch scan needs `steps`, beside its ranges")),
         _ => 1,
     };
     entries.retain(|entry| entry.key != "label" && !(is_scan && entry.key == "steps"));
@@ -58,7 +58,12 @@ fn levels_of(table: &Node, names: &Names) -> Result<Vec<Level>, Mistake> {
 }
 
 /// Sets a parameter, a file or a setting: to the `scanned` number, or else to what `entry` says.
-fn set(level: &mut Level, entry: &Node, scanned: Option<f64>, names: &Names) -> Result<Value, Mistake> {
+fn set(
+    level: &mut Level,
+    entry: &Node,
+    scanned: Option<f64>,
+    names: &Names,
+) -> Result<Value, SweepFileError> {
     let mut others = vec!["label"];
     if let Some(parameters) = &names.parameters {
         if parameters.contains(&entry.key) {

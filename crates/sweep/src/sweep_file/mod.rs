@@ -24,8 +24,8 @@ pub use text::SweepText;
 use self::grid::Names;
 use self::node::Node;
 use crate::data::{Loader, Sections, TABLE_TASK};
+use crate::diagnostic::SweepFileError;
 use crate::limits::MAX_TRIALS;
-use crate::mistake::Mistake;
 use crate::plan::Provenance;
 use crate::settings;
 
@@ -35,7 +35,7 @@ pub(crate) struct SweepFile {
     /// `None` where the rows are simulated.
     pub loader: Option<Loader>,
     pub seeds: Vec<u64>,
-    /// Of every setting that the program knows.
+    /// The name of every setting that the program knows.
     pub setting_names: Vec<&'static str>,
     pub axes: Vec<Axis>,
     pub exclusions: Vec<Exclusion>,
@@ -43,9 +43,9 @@ pub(crate) struct SweepFile {
 }
 
 impl SweepFile {
-    pub fn parse(source: &SweepText, registry: &Registry) -> Result<Self, Mistake> {
+    pub fn parse(source: &SweepText, registry: &Registry) -> Result<Self, SweepFileError> {
         let document =
-            DeTable::parse(&source.text).map_err(|error| Mistake::of_syntax(error, &source.text))?;
+            DeTable::parse(&source.text).map_err(|error| SweepFileError::of_syntax(error, &source.text))?;
         let document = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
         let root = Node::root(&document);
         refuse_settings_at_top(&root, registry)?;
@@ -53,7 +53,9 @@ impl SweepFile {
             root.fields(["task", "seeds", "grid", "exclude", "report", "data", "prior", "parameters"])?;
 
         let Some(task) = task else {
-            return Err(Mistake::anywhere("`task` is missing; begin with a line such as task = \"tossing\""));
+            return Err(SweepFileError::anywhere(
+                "`task` is missing; begin with a line such as task = \"tossing\"",
+            ));
         };
         let tasks: Vec<_> = registry.tasks.iter().map(|task| task.name).chain([TABLE_TASK]).collect();
         let task = registry.tasks.get(task.choice("task", &tasks)?).cloned();
@@ -71,7 +73,7 @@ impl SweepFile {
 
         let names = Names { registry, parameters: loader.as_ref().map(Loader::parameter_names) };
         let grid =
-            grid.ok_or_else(|| Mistake::anywhere("[grid] is missing; it needs at least a `method`"))?;
+            grid.ok_or_else(|| SweepFileError::anywhere("[grid] is missing; it needs at least a `method`"))?;
         let axes = grid::axes(&grid, &names)?;
         let exclusions = exclude.map_or(Ok(Vec::new()), |node| node.items())?;
         let exclusions = exclusions.iter().map(|table| exclude::exclusion(table, &axes, &names));
@@ -92,19 +94,21 @@ impl SweepFile {
     }
 }
 
-fn refuse_settings_at_top(root: &Node, registry: &Registry) -> Result<(), Mistake> {
+fn refuse_settings_at_top(root: &Node, registry: &Registry) -> Result<(), SweepFileError> {
     let mut names = settings::all(registry).into_iter().map(|setting| setting.name).chain([METHOD, MISMATCH]);
     match names.find_map(|name| root.get(name)) {
-        Some(entry) => Err(Mistake::at(&entry.key_span, format!("`{}` belongs under [grid]", entry.key))),
+        Some(entry) => {
+            Err(SweepFileError::at(&entry.key_span, format!("`{}` belongs under [grid]", entry.key)))
+        }
         None => Ok(()),
     }
 }
 
 /// A count, a list, or `{ from, to }` with both ends.
-fn seed_list(node: &Node) -> Result<Vec<u64>, Mistake> {
+fn seed_list(node: &Node) -> Result<Vec<u64>, SweepFileError> {
     if node.is_table() {
         let [Some(from), Some(to)] = node.fields(["from", "to"])? else {
-            return Err(node.mistake("a range of seeds needs `from` and `to`"));
+            return Err(node.error("a range of seeds needs `from` and `to`"));
         };
         let from = from.whole(0, i64::MAX)? as i64;
         return Ok((from as u64..=to.whole(from, from.saturating_add(MAX_TRIALS as i64 - 1))?).collect());
@@ -115,7 +119,7 @@ fn seed_list(node: &Node) -> Result<Vec<u64>, Mistake> {
     let mut seen = HashSet::new();
     let seed = |item: &Node| match item.whole(0, i64::MAX)? {
         seed if seen.insert(seed) => Ok(seed),
-        seed => Err(item.mistake(format!("the seed {seed} is repeated"))),
+        seed => Err(item.error(format!("the seed {seed} is repeated"))),
     };
     node.items()?.iter().map(seed).collect()
 }

@@ -4,35 +4,35 @@ use physweep_compute::setting::{Kind, Setting};
 use physweep_records::Value;
 
 use super::node::Node;
+use crate::diagnostic::SweepFileError;
 use crate::limits::MAX_STEPS;
-use crate::mistake::Mistake;
 
 /// The numbers of a range. Inside a mismatch scan, the scan gives the `steps`.
-pub(super) fn numbers(range: &Node, scan_steps: Option<u64>) -> Result<Vec<f64>, Mistake> {
+pub(super) fn numbers(range: &Node, scan_steps: Option<u64>) -> Result<Vec<f64>, SweepFileError> {
     let [from, to, steps, log] = range.fields(["from", "to", "steps", "log"])?;
-    let missing = |key| range.mistake(format!("the range of `{}` needs `{key}`", range.key));
+    let missing = |key| range.error(format!("the range of `{}` needs `{key}`", range.key));
     let from = from.ok_or_else(|| missing("from"))?.number()?;
     let to = to.ok_or_else(|| missing("to"))?.number()?;
     let steps = match (steps, scan_steps) {
-        (Some(steps), Some(_)) => return Err(steps.mistake("a scan has one `steps`, for all its ranges")),
+        (Some(steps), Some(_)) => return Err(steps.error("a scan has one `steps`, for all its ranges")),
         (Some(steps), None) => step_count(&steps)?,
         (None, steps) => steps.ok_or_else(|| missing("steps"))?,
     };
     let log = log.map_or(Ok(false), |log| log.flag())?;
     if log && (from <= 0.0 || to <= 0.0) {
-        return Err(range.mistake("a range with `log = true` must have both ends above 0"));
+        return Err(range.error("a range with `log = true` must have both ends above 0"));
     }
     Ok(spread(from, to, steps, log))
 }
 
-pub(super) fn step_count(steps: &Node) -> Result<u64, Mistake> {
+pub(super) fn step_count(steps: &Node) -> Result<u64, SweepFileError> {
     steps.whole(2, MAX_STEPS)
 }
 
 /// A number of `range` as a value of `setting`. Counts go to the nearest whole number.
-pub(super) fn value_of(setting: &Setting, number: f64, range: &Node) -> Result<Value, Mistake> {
+pub(super) fn value_of(setting: &Setting, number: f64, range: &Node) -> Result<Value, SweepFileError> {
     let number = if matches!(setting.kind, Kind::Integer(..)) { number.round() } else { number };
-    setting.check(&Value::Real(number)).map_err(|refusal| range.mistake(refusal))
+    setting.check(&Value::Real(number)).map_err(|error| range.error(error))
 }
 
 fn spread(from: f64, to: f64, steps: u64, log: bool) -> Vec<f64> {

@@ -5,9 +5,9 @@ use physweep_records::{Estimator, ReportOptions};
 use super::exclude::label_on;
 use super::grid::{Axis, METHOD};
 use super::node::Node;
-use crate::mistake::Mistake;
+use crate::diagnostic::SweepFileError;
 
-pub(super) fn options(table: &Node, axes: &[Axis]) -> Result<ReportOptions, Mistake> {
+pub(super) fn options(table: &Node, axes: &[Axis]) -> Result<ReportOptions, SweepFileError> {
     let [estimator, baseline, rows, columns] = table.fields(["estimator", "baseline", "rows", "columns"])?;
     let estimator = estimator.map_or(Ok(0), |node| node.choice("estimator", &["median", "mean"]))?;
     let methods = axes.iter().find(|axis| axis.name == METHOD).expect("every grid has methods");
@@ -19,7 +19,7 @@ pub(super) fn options(table: &Node, axes: &[Axis]) -> Result<ReportOptions, Mist
         for item in list.items()? {
             let name = known[item.choice("axis", &known)?];
             if placed.contains(&name) {
-                return Err(item.mistake(format!("`{name}` is named twice among the rows and columns")));
+                return Err(item.error(format!("`{name}` is named twice among the rows and columns")));
             }
             placed.push(name);
             names.push(name.to_string());

@@ -4,7 +4,8 @@ use physweep_compute::rows::Matrix;
 use physweep_compute::task::Task;
 use physweep_records::TestBlock;
 
-/// A prime, so that a table whose rows go round a few conditions has all of them in each block.
+/// The number of blocks is prime, so that a table which cycles through a few conditions has all of them in
+/// each block.
 const BLOCKS: u32 = 31;
 
 /// `units` has each test row's group, or else its place in the file.

@@ -8,18 +8,18 @@ use physweep_compute::{Cancel, ComputeError};
 use physweep_records::{Phase, SearchResult, Status, TrialResult};
 
 use super::score;
-use crate::journal::{Exhibit, Outcome};
-use crate::plan::{Job, Recipe, Sweep};
+use crate::journal::{FigureData, Outcome};
+use crate::plan::{CellConfig, Job, Sweep};
 
-/// What a search leaves for its retrainings.
+/// What the retrainings of a search need to know of its result.
 #[derive(Clone)]
-pub(crate) enum Finding {
+pub(crate) enum SearchSummary {
     Architecture(String),
     Diverged,
     Failed(String),
 }
 
-impl Finding {
+impl SearchSummary {
     pub fn of(search: &SearchResult) -> Self {
         match (search.status, &search.outcome) {
             (Status::Ok, Some(outcome)) => Self::Architecture(outcome.architecture.clone()),
@@ -29,22 +29,22 @@ impl Finding {
     }
 }
 
-pub(super) fn perform(sweep: &Sweep, job: &Job, finding: Option<Finding>, cancel: &Cancel) -> Outcome {
-    let (trial, recipe) = sweep.trial_of(job);
+pub(super) fn perform(sweep: &Sweep, job: &Job, summary: Option<SearchSummary>, cancel: &Cancel) -> Outcome {
+    let (trial, config) = sweep.trial_of(job);
     let options = FitOptions {
         seed: trial.seed,
         retrain: trial.retrain.into(),
         architecture: None,
         cancel: cancel.clone(),
     };
-    let attempt = || match (job.phase, finding) {
-        (Phase::Search, _) => search(recipe, &options),
-        (Phase::Train, None) => score::trial(recipe, &options),
-        (Phase::Train, Some(Finding::Architecture(text))) => {
-            score::trial(recipe, &FitOptions { architecture: Some(&text), ..options })
+    let attempt = || match (job.phase, summary) {
+        (Phase::Search, _) => search(config, &options),
+        (Phase::Train, None) => score::trial(config, &options),
+        (Phase::Train, Some(SearchSummary::Architecture(text))) => {
+            score::trial(config, &FitOptions { architecture: Some(&text), ..options })
         }
-        (Phase::Train, Some(Finding::Diverged)) => score::untrainable(recipe, trial.seed),
-        (Phase::Train, Some(Finding::Failed(cause))) => {
+        (Phase::Train, Some(SearchSummary::Diverged)) => score::untrainable(config, trial.seed),
+        (Phase::Train, Some(SearchSummary::Failed(cause))) => {
             Err(ComputeError(format!("the search failed: {cause}")))
         }
     };
@@ -55,10 +55,10 @@ pub(super) fn perform(sweep: &Sweep, job: &Job, finding: Option<Finding>, cancel
     }
 }
 
-fn search(recipe: &Recipe, options: &FitOptions) -> Result<Outcome, ComputeError> {
-    let train = recipe.source.train(options.seed, recipe.train_size)?;
+fn search(config: &CellConfig, options: &FitOptions) -> Result<Outcome, ComputeError> {
+    let train = config.source.train(options.seed, config.train_size)?;
     let outcome =
-        recipe.pipeline.search(&train, options)?.expect("only a method with a search has search jobs");
+        config.pipeline.search(&train, options)?.expect("only a method with a search has search jobs");
     Ok(Outcome::Search(Box::new(SearchResult {
         status: if outcome.diverged { Status::Diverged } else { Status::Ok },
         message: outcome.diverged.then(|| "the loss or a logit was not finite".into()),
@@ -72,7 +72,7 @@ fn failure(phase: Phase, cause: String) -> Outcome {
         Phase::Search => Outcome::Search(SearchResult { status, message, outcome: None }.into()),
         Phase::Train => Outcome::Trial(
             TrialResult { status, message, ..TrialResult::default() }.into(),
-            Exhibit::default(),
+            FigureData::default(),
         ),
     }
 }

@@ -4,36 +4,36 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-/// The end begins when each worker has this many of the longest jobs' worth of work left. It is
+/// The order turns to longest-first once each worker has this many times the longest job left. It is
 /// well over one, since counted costs are only estimates.
-const END_GAME: u128 = 4;
+const TAIL_LENGTH: u128 = 4;
 
 /// What the order depends on, for one job.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Ticket {
+pub struct QueuedJob {
     pub seed: u64,
     pub nanoseconds: u64,
-    /// The ticket of a search that must finish first.
+    /// The position in the list of a search that must finish first.
     pub after: Option<u32>,
-    /// Such jobs go last, so that they cannot stop each run before it reaches the others.
+    /// Jobs that failed before go last, so that they cannot stop every run before it reaches the others.
     pub failed_before: bool,
 }
 
-/// Hands out positions in a list of tickets.
+/// Hands out positions in a list of jobs.
 pub struct Queue {
     order: Vec<u32>,
-    /// Places in `order`.
+    /// The positions in `order` of the jobs that can start now.
     ready: BinaryHeap<Reverse<u32>>,
     /// For each unfinished search, the places of its retrainings.
     held: HashMap<u32, Vec<u32>>,
 }
 
 impl Queue {
-    pub fn new(tickets: &[Ticket], workers: usize) -> Self {
-        let order: Vec<_> = order(tickets, workers).into_iter().map(|ticket| ticket as u32).collect();
+    pub fn new(jobs: &[QueuedJob], workers: usize) -> Self {
+        let order: Vec<_> = order(jobs, workers).into_iter().map(|job| job as u32).collect();
         let (mut ready, mut held) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-        for (place, &ticket) in (0..).zip(&order) {
-            match tickets[ticket as usize].after {
+        for (place, &job) in (0..).zip(&order) {
+            match jobs[job as usize].after {
                 Some(search) => held.entry(search).or_default().push(place),
                 None => ready.push(Reverse(place)),
             }
@@ -47,8 +47,8 @@ impl Queue {
     }
 
     /// Releases the jobs that waited for this one, and counts them.
-    pub fn finish(&mut self, ticket: usize) -> usize {
-        let waiting = self.held.remove(&(ticket as u32)).unwrap_or_default();
+    pub fn finish(&mut self, job: usize) -> usize {
+        let waiting = self.held.remove(&(job as u32)).unwrap_or_default();
         self.ready.extend(waiting.iter().copied().map(Reverse));
         waiting.len()
     }
@@ -58,36 +58,35 @@ impl Queue {
         let (mut now, mut running) = (0u64, BinaryHeap::new());
         loop {
             while running.len() < workers
-                && let Some(ticket) = self.take()
+                && let Some(job) = self.take()
             {
-                running.push(Reverse((now.saturating_add(nanoseconds(ticket)), ticket)));
+                running.push(Reverse((now.saturating_add(nanoseconds(job)), job)));
             }
-            let Some(Reverse((end, ticket))) = running.pop() else { return now };
+            let Some(Reverse((end, job))) = running.pop() else { return now };
             now = end;
-            self.finish(ticket);
+            self.finish(job);
         }
     }
 }
 
-fn order(tickets: &[Ticket], workers: usize) -> Vec<usize> {
+fn order(jobs: &[QueuedJob], workers: usize) -> Vec<usize> {
     // A search is as urgent as itself and its longest retraining together.
-    let mut lengths: Vec<_> = tickets.iter().map(|ticket| ticket.nanoseconds).collect();
-    for ticket in tickets {
-        if let Some(search) = ticket.after.map(|search| search as usize) {
-            let chain = tickets[search].nanoseconds.saturating_add(ticket.nanoseconds);
+    let mut lengths: Vec<_> = jobs.iter().map(|job| job.nanoseconds).collect();
+    for job in jobs {
+        if let Some(search) = job.after.map(|search| search as usize) {
+            let chain = jobs[search].nanoseconds.saturating_add(job.nanoseconds);
             lengths[search] = lengths[search].max(chain);
         }
     }
-    let (retries, mut order): (Vec<_>, Vec<_>) =
-        (0..tickets.len()).partition(|&at| tickets[at].failed_before);
-    order.sort_by_key(|&at| (tickets[at].seed, Reverse(lengths[at])));
+    let (retries, mut order): (Vec<_>, Vec<_>) = (0..jobs.len()).partition(|&at| jobs[at].failed_before);
+    order.sort_by_key(|&at| (jobs[at].seed, Reverse(lengths[at])));
 
     let longest = order.iter().map(|&at| lengths[at]).max().unwrap_or(0);
-    let mut left = END_GAME * (workers as u128 - 1) * u128::from(longest);
+    let mut left = TAIL_LENGTH * (workers as u128 - 1) * u128::from(longest);
     let mut end = order.len();
     while end > 0 && left > 0 {
         end -= 1;
-        left = left.saturating_sub(tickets[order[end]].nanoseconds.into());
+        left = left.saturating_sub(jobs[order[end]].nanoseconds.into());
     }
     order[end..].sort_by_key(|&at| Reverse(lengths[at]));
     [order, retries].concat()
@@ -101,43 +100,43 @@ mod tests {
     use super::*;
 
     /// At each seed: a search with two retrainings, and jobs of the given lengths.
-    fn tickets(seeds: u64, lengths: &[u64]) -> Vec<Ticket> {
-        let mut tickets = Vec::new();
+    fn jobs(seeds: u64, lengths: &[u64]) -> Vec<QueuedJob> {
+        let mut jobs = Vec::new();
         for seed in 0..seeds {
-            let ticket = |nanoseconds, after| Ticket { seed, nanoseconds, after, failed_before: false };
-            let search = Some(tickets.len() as u32);
-            tickets.extend([ticket(30, None), ticket(50, search), ticket(50, search)]);
-            tickets.extend(lengths.iter().map(|&length| ticket(length, None)));
+            let job = |nanoseconds, after| QueuedJob { seed, nanoseconds, after, failed_before: false };
+            let search = Some(jobs.len() as u32);
+            jobs.extend([job(30, None), job(50, search), job(50, search)]);
+            jobs.extend(lengths.iter().map(|&length| job(length, None)));
         }
-        tickets
+        jobs
     }
 
-    fn one_by_one(tickets: &[Ticket], workers: usize) -> Vec<usize> {
-        let mut queue = Queue::new(tickets, workers);
-        std::iter::from_fn(|| queue.take().inspect(|&ticket| _ = queue.finish(ticket))).collect()
+    fn one_by_one(jobs: &[QueuedJob], workers: usize) -> Vec<usize> {
+        let mut queue = Queue::new(jobs, workers);
+        std::iter::from_fn(|| queue.take().inspect(|&job| _ = queue.finish(job))).collect()
     }
 
     #[test]
     fn work_goes_seed_by_seed_until_the_end() {
-        let tickets = tickets(20, &[5, 100, 20, 70]);
-        let seeds: Vec<_> = one_by_one(&tickets, 2).iter().map(|&at| tickets[at].seed).collect();
+        let jobs = jobs(20, &[5, 100, 20, 70]);
+        let seeds: Vec<_> = one_by_one(&jobs, 2).iter().map(|&at| jobs[at].seed).collect();
         assert!(seeds[..7 * 18].is_sorted());
         assert_eq!(seeds[7 * 18 - 1], 17);
     }
 
     #[test]
     fn no_worker_idles_at_the_end() {
-        let tickets = tickets(20, &[5, 10, 20, 40, 80, 160, 5, 10, 20, 40]);
-        let total: u64 = tickets.iter().map(|ticket| ticket.nanoseconds).sum();
-        let end = Queue::new(&tickets, 32).simulate(32, |at| tickets[at].nanoseconds);
+        let jobs = jobs(20, &[5, 10, 20, 40, 80, 160, 5, 10, 20, 40]);
+        let total: u64 = jobs.iter().map(|job| job.nanoseconds).sum();
+        let end = Queue::new(&jobs, 32).simulate(32, |at| jobs[at].nanoseconds);
         assert_eq!(end, total / 32);
     }
 
     #[test]
     fn what_failed_before_goes_last() {
-        let mut tickets = tickets(2, &[500]);
-        tickets[3].failed_before = true;
-        assert_eq!(one_by_one(&tickets, 1).last(), Some(&3));
+        let mut jobs = jobs(2, &[500]);
+        jobs[3].failed_before = true;
+        assert_eq!(one_by_one(&jobs, 1).last(), Some(&3));
     }
 
     proptest! {
@@ -149,10 +148,10 @@ mod tests {
             lengths in prop::collection::vec(1..300u64, 0..9),
             workers in 1..20usize,
         ) {
-            let tickets = tickets(seeds, &lengths);
-            let mut done = vec![false; tickets.len()];
-            for at in one_by_one(&tickets, workers) {
-                prop_assert!(!done[at] && tickets[at].after.is_none_or(|search| done[search as usize]));
+            let jobs = jobs(seeds, &lengths);
+            let mut done = vec![false; jobs.len()];
+            for at in one_by_one(&jobs, workers) {
+                prop_assert!(!done[at] && jobs[at].after.is_none_or(|search| done[search as usize]));
                 done[at] = true;
             }
             prop_assert!(done.iter().all(|&done| done));

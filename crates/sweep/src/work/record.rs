@@ -3,7 +3,7 @@
 use physweep_compute::Cancel;
 use physweep_records::Status;
 
-use super::Assignment;
+use super::Workload;
 use super::workers::{Finished, Workers};
 use crate::Error;
 use crate::journal::Record;
@@ -18,32 +18,32 @@ pub enum Event<'a> {
     Tick,
 }
 
-/// Does the assignments' jobs, and brings their ledgers up to date. Setting `stop` ends it at once,
+/// Does the workloads' jobs, and brings their recorded jobs up to date. Setting `stop` ends it at once,
 /// and abandons the jobs that are under way.
 pub fn record(
-    assignments: &mut [Assignment],
+    workloads: &mut [Workload],
     threads: usize,
     stop: &Cancel,
     mut show: impl FnMut(Event),
 ) -> Result<(), Error> {
-    let writer = |it: &Assignment| (!it.jobs.is_empty()).then(|| it.journal.writer()).transpose();
-    let mut writers = assignments.iter().map(writer).collect::<Result<Vec<_>, _>>()?;
+    let writer = |it: &Workload| (!it.jobs.is_empty()).then(|| it.journal.writer()).transpose();
+    let mut writers = workloads.iter().map(writer).collect::<Result<Vec<_>, _>>()?;
     let mut failures = 0;
-    let outcome = Workers::start(assignments, threads)?.each_batch(stop, |batch| {
-        for Finished { assignment, record, .. } in &batch {
-            writers[*assignment].as_mut().expect("an assignment with jobs has a writer").append(record)?;
+    let outcome = Workers::start(workloads, threads)?.each_batch(stop, |batch| {
+        for Finished { workload, record, .. } in &batch {
+            writers[*workload].as_mut().expect("a workload with jobs has a writer").append(record)?;
         }
         writers.iter_mut().flatten().try_for_each(|writer| writer.flush())?;
 
-        for Finished { assignment, job, record } in batch {
-            let Assignment { sweep, ledger, .. } = &mut assignments[assignment];
+        for Finished { workload, job, record } in batch {
+            let Workload { sweep, recorded, .. } = &mut workloads[workload];
             show(Event::Finished(&job, &record));
             let failed = record.outcome.status() == Status::Failed;
-            let search_failed = job.after.is_some_and(|at| ledger.statuses[at as usize] == Status::Failed);
+            let search_failed = job.after.is_some_and(|at| recorded.statuses[at as usize] == Status::Failed);
             failures = if failed { failures + usize::from(!search_failed) } else { 0 };
-            ledger.add(record, sweep);
+            recorded.add(record, sweep);
             if failures == MAX_FAILURES_IN_A_ROW {
-                let (last, cause) = (sweep.describe(&job), ledger.message(job.id).unwrap_or_default());
+                let (last, cause) = (sweep.describe(&job), recorded.message(job.id).unwrap_or_default());
                 return Err(Error::Failed(format!(
                     "stopped after {failures} failures in a row; {last}: {cause}"
                 )));

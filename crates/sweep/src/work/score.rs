@@ -11,8 +11,8 @@ use physweep_records::{CurvePoint, Layout, Schema, Status, TrialResult};
 
 use super::blocks::test_blocks;
 use crate::identity::hash;
-use crate::journal::{Exhibit, Frame, Outcome};
-use crate::plan::{Recipe, Source};
+use crate::journal::{FigureData, Outcome, PackedField};
+use crate::plan::{CellConfig, DataSource};
 
 const INTERVAL_SHARE: f64 = 0.9;
 
@@ -23,17 +23,17 @@ pub(crate) fn sample_rows(schema: &Schema, test_size: usize) -> usize {
     rows.min(test_size)
 }
 
-pub(super) fn trial(recipe: &Recipe, options: &FitOptions) -> Result<Outcome, ComputeError> {
-    let (source, task) = (&*recipe.source, &*recipe.source.task);
-    let train = source.train(options.seed, recipe.train_size)?;
-    let test = source.test(options.seed, recipe.test_size)?;
-    let mut watcher = Watcher { source, test: &test, curve: Vec::new(), frames: Vec::new() };
-    let fit = recipe
+pub(super) fn trial(config: &CellConfig, options: &FitOptions) -> Result<Outcome, ComputeError> {
+    let (source, task) = (&*config.source, &*config.source.task);
+    let train = source.train(options.seed, config.train_size)?;
+    let test = source.test(options.seed, config.test_size)?;
+    let mut recorder = CurveRecorder { source, test: &test, curve: Vec::new(), frames: Vec::new() };
+    let fit = config
         .pipeline
-        .fit_observed(&train, options, &mut |progress, model| watcher.observe(progress, &model))?;
+        .fit_observed(&train, options, &mut |progress, model| recorder.observe(progress, &model))?;
     let (predictor, model) = (&fit.model, &*fit.model.model);
-    if watcher.frames.is_empty() {
-        watcher.draw_field(0, predictor);
+    if recorder.frames.is_empty() {
+        recorder.draw_field(0, predictor);
     }
 
     let predicted = predictor.predict(&test.inputs)?;
@@ -55,16 +55,16 @@ pub(super) fn trial(recipe: &Recipe, options: &FitOptions) -> Result<Outcome, Co
         fitted: fit.fitted,
         choice: fit.choice,
         edges: fit.edges,
-        curve: watcher.curve,
+        curve: recorder.curve,
         ..TrialResult::default()
     });
-    let mut exhibit = Exhibit { predicted: Vec::new(), frames: watcher.frames };
+    let mut figure_data = FigureData { predicted: Vec::new(), frames: recorder.frames };
     // A diverged model gets no hash: the bits of a NaN differ between processors.
     if divergence.is_none() {
         (result.test_error, result.train_error) = (Some(test_error), Some(train_error));
         result.output_errors = task.output_errors(&predicted, &test.y);
         if let Some(dataset) = source.dataset() {
-            let units = dataset.test_units(options.seed, recipe.test_size);
+            let units = dataset.test_units(options.seed, config.test_size);
             result.test_blocks = test_blocks(task, &predicted, &test.y, &units);
         }
         let intervals = predictor.intervals(&test.inputs, &predicted, INTERVAL_SHARE)?;
@@ -72,38 +72,38 @@ pub(super) fn trial(recipe: &Recipe, options: &FitOptions) -> Result<Outcome, Co
         result.model_hash = Some(hash(&model.fingerprint()));
         let kept = ..sample_rows(task.schema(), test.len()) * predicted.width();
         if predicted.values()[kept] != test.inputs.prior.values()[kept] {
-            exhibit.predicted = predicted.values()[kept].iter().map(|&value| value as f32).collect();
+            figure_data.predicted = predicted.values()[kept].iter().map(|&value| value as f32).collect();
         }
     }
-    Ok(Outcome::Trial(result, exhibit))
+    Ok(Outcome::Trial(result, figure_data))
 }
 
-/// The retraining of a search that diverged.
-pub(super) fn untrainable(recipe: &Recipe, seed: u64) -> Result<Outcome, ComputeError> {
-    let test = recipe.source.test(seed, recipe.test_size)?;
+/// The outcome of a retraining whose search diverged, which leaves nothing to train.
+pub(super) fn untrainable(config: &CellConfig, seed: u64) -> Result<Outcome, ComputeError> {
+    let test = config.source.test(seed, config.test_size)?;
     let result = TrialResult {
         status: Status::Diverged,
         message: Some("the search diverged".into()),
-        prior_error: Some(recipe.source.task.error(&test.inputs.prior, &test.y)),
+        prior_error: Some(config.source.task.error(&test.inputs.prior, &test.y)),
         ..TrialResult::default()
     };
-    Ok(Outcome::Trial(result.into(), Exhibit::default()))
+    Ok(Outcome::Trial(result.into(), FigureData::default()))
 }
 
-struct Watcher<'a> {
-    source: &'a Source,
+struct CurveRecorder<'a> {
+    source: &'a DataSource,
     test: &'a Rows,
     curve: Vec<CurvePoint>,
-    frames: Vec<Frame>,
+    frames: Vec<PackedField>,
 }
 
-impl Watcher<'_> {
+impl CurveRecorder<'_> {
     fn draw_field(&mut self, step: u64, predictor: &Predictor<impl Deref<Target = dyn Model>>) {
         if let Some((_, inputs)) = self.source.plane()
             && let Ok(scores) = predictor.predict(inputs)
         {
             let classes: Vec<_> = scores.rows().map(|scores| class_of(scores) as u8).collect();
-            self.frames.push(Frame::pack(step, &classes));
+            self.frames.push(PackedField::pack(step, &classes));
         }
     }
 

@@ -7,18 +7,18 @@ use physweep_compute::Cancel;
 use physweep_records::{Phase, TrialResult};
 
 use super::workers::{Finished, Workers};
-use super::{Assignment, Event};
-use crate::journal::{Ledger, Outcome, is_done};
+use super::{Event, Workload};
+use crate::journal::{Outcome, RecordedJobs, is_done};
 use crate::plan::Job;
 use crate::{Error, Sweep};
 
 /// Up to `count` finished trials that this program can replay, taking the methods in turn, and their searches.
-pub fn sample(sweep: &Sweep, ledger: &Ledger, count: usize) -> Vec<usize> {
+pub fn sample(sweep: &Sweep, recorded: &RecordedJobs, count: usize) -> Vec<usize> {
     let is_finished = |&at: &usize| {
         let Job { phase, after, .. } = sweep.jobs[at];
-        let has_search = after.is_none_or(|search| is_done(ledger.statuses[search as usize]));
+        let has_search = after.is_none_or(|search| is_done(recorded.statuses[search as usize]));
         phase == Phase::Train
-            && is_done(ledger.statuses[at])
+            && is_done(recorded.statuses[at])
             && has_search
             && sweep.is_current(&sweep.jobs[at])
     };
@@ -36,21 +36,21 @@ pub fn sample(sweep: &Sweep, ledger: &Ledger, count: usize) -> Vec<usize> {
     searches.chain(trials.iter().copied()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-/// Those of the assignment's jobs that now come out otherwise than its ledger says. It writes nothing.
+/// Returns those of the workload's jobs that now differ from their recorded results. It writes nothing.
 pub fn verify(
-    assignment: &Assignment,
+    workload: &Workload,
     threads: usize,
     stop: &Cancel,
     mut show: impl FnMut(Event),
 ) -> Result<Vec<Job>, Error> {
     let mut different = Vec::new();
-    let workers = Workers::start(std::slice::from_ref(assignment), threads)?;
+    let workers = Workers::start(std::slice::from_ref(workload), threads)?;
     workers.each_batch(stop, |batch| {
         for Finished { job, record, .. } in batch {
             show(Event::Finished(&job, &record));
             let is_same = match &record.outcome {
-                Outcome::Search(search) => same(&**search, &assignment.ledger.searches[&job.id]),
-                Outcome::Trial(trial, _) => same_trial(trial, &assignment.ledger.trials[&job.id]),
+                Outcome::Search(search) => same(&**search, &workload.recorded.searches[&job.id]),
+                Outcome::Trial(trial, _) => same_trial(trial, &workload.recorded.trials[&job.id]),
             };
             different.extend((!is_same).then_some(job));
         }

@@ -9,8 +9,8 @@ use physweep_compute::Cancel;
 use physweep_compute::kernel::level_name;
 use physweep_records::Id;
 
-use super::job::{Finding, perform};
-use super::{Agenda, Assignment, Queue};
+use super::job::{SearchSummary, perform};
+use super::{JobList, Queue, Workload};
 use crate::journal::{Outcome, Record};
 use crate::plan::Job;
 use crate::{Error, Sweep};
@@ -22,7 +22,7 @@ const HEARTBEAT: Duration = Duration::from_millis(100);
 const REST: Duration = Duration::from_millis(2);
 
 pub(super) struct Finished {
-    pub assignment: usize,
+    pub workload: usize,
     pub job: Job,
     pub record: Record,
 }
@@ -37,32 +37,32 @@ impl Drop for Workers {
 }
 
 impl Workers {
-    /// A retraining whose search is not among the jobs takes its architecture from the ledger.
-    pub fn start(assignments: &[Assignment], threads: usize) -> Result<Self, Error> {
-        let Agenda { tickets, places } = Agenda::of(assignments);
-        let threads = threads.min(tickets.len()).max(1);
+    /// A retraining whose search is not among the jobs takes its architecture from the recorded search.
+    pub fn start(workloads: &[Workload], threads: usize) -> Result<Self, Error> {
+        let JobList { jobs, places } = JobList::of(workloads);
+        let threads = threads.min(jobs.len()).max(1);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|error| Error::Failed(format!("{threads} threads cannot start: {error}")))?;
 
-        let mut findings = HashMap::new();
-        for (at, assignment) in assignments.iter().enumerate() {
-            findings.extend(
-                assignment.ledger.searches.iter().map(|(&id, search)| ((at, id), Finding::of(search))),
+        let mut summaries = HashMap::new();
+        for (at, workload) in workloads.iter().enumerate() {
+            summaries.extend(
+                workload.recorded.searches.iter().map(|(&id, search)| ((at, id), SearchSummary::of(search))),
             );
         }
         let (finished, receiver) = bounded(BACKLOG);
         let cancel = Cancel::default();
-        let crew = Crew {
+        let workers = WorkerPool {
             cancel: cancel.clone(),
-            sweeps: assignments.iter().map(|assignment| assignment.sweep.clone()).collect(),
+            sweeps: workloads.iter().map(|workload| workload.sweep.clone()).collect(),
             places,
-            queue: Queue::new(&tickets, threads).into(),
-            findings: findings.into(),
+            queue: Queue::new(&jobs, threads).into(),
+            summaries: summaries.into(),
             finished,
             threads,
         };
-        for crew in std::iter::repeat_n(Arc::new(crew), threads) {
-            pool.spawn(|| crew.work());
+        for workers in std::iter::repeat_n(Arc::new(workers), threads) {
+            pool.spawn(|| workers.work());
         }
         Ok(Self(receiver, cancel))
     }
@@ -88,38 +88,38 @@ impl Workers {
     }
 }
 
-struct Crew {
+/// The state that the worker threads share.
+struct WorkerPool {
     cancel: Cancel,
     sweeps: Vec<Arc<Sweep>>,
     places: Vec<(u32, u32)>,
     queue: Mutex<Queue>,
-    /// By assignment and search.
-    findings: Mutex<HashMap<(usize, Id), Finding>>,
+    /// The summary of each finished search, by its workload and its ID.
+    summaries: Mutex<HashMap<(usize, Id), SearchSummary>>,
     /// The channel closes when the last worker has left.
     finished: Sender<Finished>,
     threads: usize,
 }
 
-impl Crew {
+impl WorkerPool {
     fn work(self: Arc<Self>) {
         let host: Arc<str> = gethostname::gethostname().to_string_lossy().into();
         let simd: Arc<str> = level_name().into();
-        while let Some(ticket) = self.take() {
-            let (assignment, job) = self.places[ticket];
-            let (assignment, job) =
-                (assignment as usize, self.sweeps[assignment as usize].jobs[job as usize]);
+        while let Some(position) = self.take() {
+            let (workload, job) = self.places[position];
+            let (workload, job) = (workload as usize, self.sweeps[workload as usize].jobs[job as usize]);
             let start = Instant::now();
-            let outcome = self.perform(assignment, &job);
+            let outcome = self.perform(workload, &job);
             let seconds = start.elapsed().as_secs_f64();
             let record = Record { id: job.id, seconds, host: host.clone(), simd: simd.clone(), outcome };
-            if self.finished.send(Finished { assignment, job, record }).is_err() {
+            if self.finished.send(Finished { workload, job, record }).is_err() {
                 return;
             }
             // Workers that found nothing to start have left, so released retrainings call them back.
-            let released = lock(&self.queue).finish(ticket);
+            let released = lock(&self.queue).finish(position);
             for _ in 0..released.min(self.threads - 1) {
-                let crew = self.clone();
-                rayon::spawn(|| crew.work());
+                let workers = self.clone();
+                rayon::spawn(|| workers.work());
             }
         }
     }
@@ -128,13 +128,13 @@ impl Crew {
         lock(&self.queue).take()
     }
 
-    fn perform(&self, assignment: usize, job: &Job) -> Outcome {
-        let sweep = &self.sweeps[assignment];
-        let finding =
-            |search: u32| lock(&self.findings)[&(assignment, sweep.jobs[search as usize].id)].clone();
-        let outcome = perform(sweep, job, job.after.map(finding), &self.cancel);
+    fn perform(&self, workload: usize, job: &Job) -> Outcome {
+        let sweep = &self.sweeps[workload];
+        let summary =
+            |search: u32| lock(&self.summaries)[&(workload, sweep.jobs[search as usize].id)].clone();
+        let outcome = perform(sweep, job, job.after.map(summary), &self.cancel);
         if let Outcome::Search(search) = &outcome {
-            lock(&self.findings).insert((assignment, job.id), Finding::of(search));
+            lock(&self.summaries).insert((workload, job.id), SearchSummary::of(search));
         }
         outcome
     }

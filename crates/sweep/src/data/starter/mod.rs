@@ -17,7 +17,7 @@ const TRAIN_SIZES: [usize; 2] = [32, 128];
 /// Names of columns that count rows, and measure nothing.
 const COUNTERS: [&str; 5] = ["id", "index", "row", "#", "unnamed: 0"];
 
-/// For the table at `path`, which the sweep file calls `written`. It comes with a sentence on
+/// Returns a sweep file for the table at `path`, which it calls `written`, and a sentence on
 /// each column that it leaves out.
 pub fn for_table(
     path: &Path,

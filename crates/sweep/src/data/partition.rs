@@ -4,41 +4,41 @@ use physweep_compute::data::copies::Repeats;
 use physweep_compute::data::split::training_groups;
 use physweep_compute::seed::Stream;
 
-use super::pool::{INDEPENDENT, Pool};
+use super::file_rows::{FileRows, INDEPENDENT};
 
-pub(super) enum Parts {
+pub(super) enum Partition {
     /// One file, from which every seed gets at least `train_rows` to train on.
     Split {
-        pool: Pool,
+        file: FileRows,
         train_rows: usize,
     },
     Separate {
-        train: Pool,
-        test: Pool,
+        train: FileRows,
+        test: FileRows,
     },
 }
 
-impl Parts {
-    pub fn split(pool: Pool, test_fraction: f64) -> Result<Self, String> {
+impl Partition {
+    pub fn split(file: FileRows, test_fraction: f64) -> Result<Self, String> {
         if !(test_fraction > 0.0 && test_fraction < 1.0) {
             return Err(format!("`test_fraction` must be above 0 and below 1, not {test_fraction}"));
         }
-        let (name, count) = (&pool.contents.name, pool.rows.len());
+        let (name, count) = (&file.contents.name, file.rows.len());
         // Whichever group comes last must fit among the test rows.
-        let largest = pool.unit_sizes().into_iter().max().unwrap_or(1);
+        let largest = file.unit_sizes().into_iter().max().unwrap_or(1);
         match count - largest.max((test_fraction * count as f64).round() as usize) {
-            0 if largest == count && pool.contents.copies > 0 => Err(format!(
+            0 if largest == count && file.contents.copies > 0 => Err(format!(
                 "copies of rows join all of {name} into one group, which cannot be split. {INDEPENDENT}"
             )),
             0 if largest > 1 && largest == count => {
                 Err(format!("all rows of {name} are one group, which cannot be split"))
             }
             0 => Err(format!("of the {count} rows of {name}, none would be left to train on")),
-            train_rows => Ok(Self::Split { pool, train_rows }),
+            train_rows => Ok(Self::Split { file, train_rows }),
         }
     }
 
-    pub fn separate(train: Pool, test: Pool) -> Result<Self, String> {
+    pub fn separate(train: FileRows, test: FileRows) -> Result<Self, String> {
         let (known, tested) = (train.contents.clone(), test.contents.clone());
         if let Some(cells) =
             tested.group_numbers.keys().filter(|cells| known.group_numbers.contains_key(*cells)).min()
@@ -64,13 +64,13 @@ impl Parts {
 
     /// The rows of the largest group, if it is so large that some seeds must keep it out of training.
     pub fn huge_group(&self) -> Option<usize> {
-        let Self::Split { pool, train_rows } = self else { return None };
-        pool.unit_sizes().into_iter().max().filter(|&rows| rows > (pool.rows.len() - train_rows) / 2 + 1)
+        let Self::Split { file, train_rows } = self else { return None };
+        file.unit_sizes().into_iter().max().filter(|&rows| rows > (file.rows.len() - train_rows) / 2 + 1)
     }
 
-    pub fn pools(&self) -> [&Pool; 2] {
+    pub fn files(&self) -> [&FileRows; 2] {
         match self {
-            Self::Split { pool, .. } => [pool, pool],
+            Self::Split { file, .. } => [file, file],
             Self::Separate { train, test } => [train, test],
         }
     }
@@ -79,9 +79,9 @@ impl Parts {
     pub fn draw(&self, seed: u64) -> [Vec<u32>; 2] {
         let mut sides = match self {
             Self::Separate { train, test } => [train.rows.clone(), test.rows.clone()],
-            Self::Split { pool, train_rows } => {
-                let trains = training_groups(&pool.unit_sizes(), *train_rows, seed);
-                pool.rows.iter().partition::<Vec<u32>, _>(|&&row| trains[pool.unit(row) as usize]).into()
+            Self::Split { file, train_rows } => {
+                let trains = training_groups(&file.unit_sizes(), *train_rows, seed);
+                file.rows.iter().partition::<Vec<u32>, _>(|&&row| trains[file.unit(row) as usize]).into()
             }
         };
         for (side, rows) in sides.iter_mut().enumerate() {

@@ -1,4 +1,4 @@
-//! Mistakes in a sweep file, and how they are shown.
+//! Errors in a sweep file, and how they are shown.
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -12,13 +12,14 @@ use crate::Error;
 
 pub(crate) type Span = Range<usize>;
 
+/// A message, and the bytes of the sweep file that it is about.
 #[derive(Debug)]
-pub(crate) struct Mistake {
+pub(crate) struct SweepFileError {
     pub span: Option<Span>,
     pub message: String,
 }
 
-impl Mistake {
+impl SweepFileError {
     pub fn at(span: &Span, message: impl Display) -> Self {
         Self { span: Some(span.clone()), message: message.to_string() }
     }
@@ -31,7 +32,7 @@ impl Mistake {
         Self { span: None, message: message.to_string() }
     }
 
-    /// `name` is none of `known`, which are each a `what`.
+    /// The error for a `name` that is not among the `known` ones. `what` says what kind of name it is.
     pub fn unknown<'a>(
         span: &Span,
         what: &str,
@@ -59,7 +60,7 @@ impl Mistake {
     }
 
     /// Renders it as a compiler would: `file:line:column` and the cause, then the line with the place marked.
-    pub fn shown_in(self, path: &Path, text: &str) -> Error {
+    pub fn render(self, path: &Path, text: &str) -> Error {
         let (path, message) = (path.display(), self.message);
         let Some(span) = self.span.filter(|span| text.get(span.clone()).is_some()) else {
             return Error::Input(format!("{path}: {message}"));
@@ -75,7 +76,7 @@ impl Mistake {
     }
 }
 
-impl From<toml::de::Error> for Mistake {
+impl From<toml::de::Error> for SweepFileError {
     fn from(error: toml::de::Error) -> Self {
         // serde quotes the unknown name first, and then the known ones.
         let mut quoted = error.message().split('`').skip(1).step_by(2);

@@ -6,22 +6,23 @@ use std::sync::Arc;
 use physweep_records::{Id, Phase, SearchResult, Status, Timing, TrialResult};
 use serde::Serialize;
 
-use super::{Exhibit, Journal, Outcome, Record};
+use super::{FigureData, Journal, Outcome, Record};
 use crate::plan::Job;
 use crate::{Error, Sweep};
 
-pub struct Ledger {
+/// The status and the result of each of a sweep's jobs, as its journal has them.
+pub struct RecordedJobs {
     /// One for each of the sweep's jobs.
     pub statuses: Vec<Status>,
     pub trials: HashMap<Id, Box<TrialResult>>,
     pub searches: HashMap<Id, SearchResult>,
     /// One for each of the sweep's jobs.
     pub timings: Vec<Option<Timing>>,
-    /// Only of the first seed's first retrainings.
-    pub(crate) exhibits: HashMap<Id, Exhibit>,
+    /// The data for figures, kept only for the first seed and the first retraining of each cell.
+    pub(crate) figure_data: HashMap<Id, FigureData>,
     /// Records that could not be read. Their jobs are simply done again.
     pub damaged: usize,
-    /// Hosts and vector levels, held once each.
+    /// The interned names of hosts and vector levels.
     names: HashSet<Arc<str>>,
 }
 
@@ -30,25 +31,25 @@ pub fn is_done(status: Status) -> bool {
     matches!(status, Status::Ok | Status::Diverged)
 }
 
-impl Ledger {
+impl RecordedJobs {
     pub fn read(journal: &Journal, sweep: &Sweep) -> Result<Self, Error> {
-        let mut ledger = Self {
+        let mut recorded = Self {
             statuses: vec![Status::Pending; sweep.jobs.len()],
             trials: HashMap::with_capacity(sweep.jobs.len()),
             searches: HashMap::new(),
             timings: vec![None; sweep.jobs.len()],
-            exhibits: HashMap::new(),
+            figure_data: HashMap::new(),
             damaged: 0,
             names: HashSet::new(),
         };
-        ledger.damaged = journal.read(|record, _| {
-            ledger.add(record, sweep);
+        recorded.damaged = journal.read(|record, _| {
+            recorded.add(record, sweep);
             Ok(())
         })?;
-        Ok(ledger)
+        Ok(recorded)
     }
 
-    /// A job's first result stands. Only a failure is replaced.
+    /// Takes in a record. A job's first result is kept, unless it was a failure.
     pub(crate) fn add(&mut self, record: Record, sweep: &Sweep) {
         let Some(at) = sweep.jobs.position(record.id).filter(|&at| !is_done(self.statuses[at])) else {
             return;
@@ -59,10 +60,10 @@ impl Ledger {
         self.timings[at] = Some(Timing { job: id, phase: job.phase, seconds, host, simd });
         match outcome {
             Outcome::Search(search) => drop(self.searches.insert(id, *search)),
-            Outcome::Trial(result, exhibit) => {
+            Outcome::Trial(result, figure_data) => {
                 self.trials.insert(id, result);
                 if job.seed == sweep.plan.seeds[0] && sweep.trial_of(job).0.retrain == 0 {
-                    self.exhibits.insert(id, exhibit);
+                    self.figure_data.insert(id, figure_data);
                 }
             }
         }
@@ -81,29 +82,29 @@ impl Ledger {
         self.trials.get(&id).and_then(|trial| trial.message.as_deref()).or_else(of_search)
     }
 
-    /// Measured over counted time: how much slower than a typical core the jobs have run so far.
+    /// The ratio of measured to predicted time: how much slower than a typical core the jobs have run.
     pub fn pace(&self, sweep: &Sweep) -> f64 {
         let finished =
             sweep.jobs.iter().zip(&self.timings).zip(&self.statuses).filter(|(_, status)| is_done(**status));
         let times = finished
             .filter_map(|((job, timing), _)| Some((timing.as_ref()?.seconds, job.nanoseconds as f64)));
-        // A second on each side keeps a few tiny jobs from speaking for the long ones.
+        // One second is added to both sums, so that a few tiny jobs cannot set the pace of the long ones.
         let (measured, counted) = times.fold((1.0, 1e9), |sums, times| (sums.0 + times.0, sums.1 + times.1));
         measured * 1e9 / counted
     }
 
-    pub fn tally(&self, sweep: &Sweep, phase: Phase) -> Tally {
-        let mut tally = Tally::default();
+    pub fn counts(&self, sweep: &Sweep, phase: Phase) -> StatusCounts {
+        let mut counts = StatusCounts::default();
         for (_, status) in sweep.jobs.iter().zip(&self.statuses).filter(|(job, _)| job.phase == phase) {
-            tally.total += 1;
+            counts.total += 1;
             *match status {
-                Status::Ok => &mut tally.ok,
-                Status::Diverged => &mut tally.diverged,
-                Status::Failed => &mut tally.failed,
-                Status::Pending => &mut tally.pending,
+                Status::Ok => &mut counts.ok,
+                Status::Diverged => &mut counts.diverged,
+                Status::Failed => &mut counts.failed,
+                Status::Pending => &mut counts.pending,
             } += 1;
         }
-        tally
+        counts
     }
 
     /// How many finished trials are the work of an earlier version, which `run` would compute anew.
@@ -121,7 +122,7 @@ impl Ledger {
 
 /// Distinct jobs, by status.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Tally {
+pub struct StatusCounts {
     pub total: usize,
     pub ok: usize,
     pub diverged: usize,
@@ -129,7 +130,7 @@ pub struct Tally {
     pub pending: usize,
 }
 
-impl Tally {
+impl StatusCounts {
     pub fn done(self) -> usize {
         self.ok + self.diverged
     }

@@ -10,16 +10,16 @@ use physweep_compute::setting::{Settings, Values};
 use physweep_records::{Phase, PlannedTrial};
 
 use super::signature::{RowsUsed, SettingsRead};
-use super::{Provenance, Signature, Source, format_1};
+use super::{DataSource, Provenance, Signature, format_1};
 use crate::settings::{RETRAINS, TEST_SIZE, TRAIN_SIZE};
 
-pub struct Recipe {
-    pub source: Arc<Source>,
+pub struct CellConfig {
+    pub source: Arc<DataSource>,
     pub method: &'static str,
     pub pipeline: Pipeline,
     pub train_size: usize,
     pub test_size: usize,
-    /// Names its trials as the program did that the sweep stands for.
+    /// The source of its trials' IDs. For a stored sweep it is that of the program which ran the sweep.
     pub signature: Signature,
     /// Whether this program has the same method, and whether it draws the same rows.
     has_same_method: bool,
@@ -28,10 +28,10 @@ pub struct Recipe {
     train_cost: Cost,
 }
 
-impl Recipe {
+impl CellConfig {
     /// `cell` is its position among the sweep's grid points.
     pub(crate) fn new(
-        source: Arc<Source>,
+        source: Arc<DataSource>,
         method: &Method,
         given: &Values,
         provenance: &Provenance,
@@ -84,7 +84,7 @@ impl Recipe {
         self.has_same_method && self.has_same_rows
     }
 
-    /// The method's own count, and what making and scoring the rows takes.
+    /// The method's own predicted cost, plus that of making and scoring the rows.
     pub fn cost(&self, phase: Phase) -> Cost {
         let (own, rows) = match phase {
             Phase::Search => (self.search_cost, self.train_size),

@@ -15,9 +15,9 @@ pub(super) const INDEPENDENT: &str =
     "If equal rows are separate measurements, set `repeats = \"independent\"` in [data]";
 const HASHED_AT_ONCE: usize = 4096;
 
-pub(super) struct Contents {
+pub(super) struct FileContents {
     pub name: String,
-    /// The schema's columns, then its outputs.
+    /// The schema's columns, followed by its outputs.
     table: Table,
     /// Each row's group, numbered in order of appearance and joined by copies. `None` where a group's cell is empty.
     groups: Option<Vec<Option<u32>>>,
@@ -29,7 +29,7 @@ pub(super) struct Contents {
     hash: blake3::Hash,
 }
 
-impl Contents {
+impl FileContents {
     pub fn new(name: &str, table: Table, repeats: Repeats) -> Self {
         let mut group_numbers = HashMap::new();
         let group_of = |row| {
@@ -69,16 +69,16 @@ fn join_copies(groups: Option<&[Option<u32>]>, originals: &[u32]) -> Vec<Option<
         .collect()
 }
 
-pub(super) struct Pool {
-    pub contents: Arc<Contents>,
-    /// Those that have a group, if any is asked for, and a finite prior.
+pub(super) struct FileRows {
+    pub contents: Arc<FileContents>,
+    /// The rows that have a finite prior, and a group if groups are used.
     pub rows: Vec<u32>,
-    /// Those of a test file that are left out, since the training file has them too.
+    /// The rows of a test file that are left out, since the training file has them too.
     pub leaked: Vec<u32>,
 }
 
-impl Pool {
-    pub fn new(contents: Arc<Contents>, task: &dyn Task, drop_bad_rows: bool) -> Result<Self, FileError> {
+impl FileRows {
+    pub fn new(contents: Arc<FileContents>, task: &dyn Task, drop_bad_rows: bool) -> Result<Self, FileError> {
         let table = &contents.table;
         let has_group = |row| match table.labels.iter().find(|labels| labels.text(row).is_empty()) {
             Some(labels) => Err(table.bad_row(row, &labels.name, "the cell is empty")),
@@ -92,7 +92,7 @@ impl Pool {
         self.contents.groups.as_ref().and_then(|groups| groups[row as usize])
     }
 
-    /// A row's group, or else its own number.
+    /// The unit that a split keeps whole: a row's group, or the row's own number if it has no group.
     pub fn unit(&self, row: u32) -> u32 {
         self.group(row).unwrap_or(row)
     }
@@ -107,7 +107,7 @@ impl Pool {
     /// Leaves out the rows that are copies of those of `train`.
     pub fn without_copies_of(self, train: &Self) -> Self {
         let both =
-            [train, &self].map(|pool| pool.rows.iter().map(|&row| pool.contents.table.row(row as usize)));
+            [train, &self].map(|file| file.rows.iter().map(|&row| file.contents.table.row(row as usize)));
         let originals = originals(&both.into_iter().flatten().collect::<Vec<_>>());
         let mut is_leaked =
             originals[train.rows.len()..].iter().map(|&first| (first as usize) < train.rows.len());
@@ -116,13 +116,14 @@ impl Pool {
     }
 
     pub fn select(&self, task: &dyn Task, rows: &[u32]) -> Result<Rows, ComputeError> {
-        let Contents { table, groups, repeats, .. } = &*self.contents;
+        let FileContents { table, groups, repeats, .. } = &*self.contents;
         let y = select(table, rows, task.schema().columns.len()..table.width);
         let groups = groups.is_some().then(|| rows.iter().filter_map(|&row| self.group(row)).collect());
         Ok(Rows { inputs: inputs(table, task, rows)?, y, weights: None, groups, repeats: *repeats })
     }
 
-    /// Of the file's values and groups, and of what was left out. The task settles which rows are usable.
+    /// A hash of the file's values and groups, and of the leaked rows. Which rows are usable follows from the
+    /// task, which is hashed elsewhere.
     pub fn hash(&self) -> [u8; 32] {
         let of_file = self.contents.hash.into();
         if self.leaked.is_empty() {
@@ -133,7 +134,7 @@ impl Pool {
     }
 
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        let Contents { name, table, copies, .. } = &*self.contents;
+        let FileContents { name, table, copies, .. } = &*self.contents;
         let (total, leaked) = (table.rows_in_file(), self.leaked.len());
         let counts = [
             (
