@@ -22,6 +22,7 @@
 
 mod cli;
 mod context;
+mod export;
 mod load;
 mod merge;
 mod plan;
@@ -32,6 +33,7 @@ mod verify;
 
 pub use cli::main;
 pub use context::{Context, Event, Start};
+pub use export::{Export, TrialChoice, export};
 pub use merge::merge;
 pub use physweep_compute as compute;
 pub use physweep_compute::Cancel;

@@ -1,7 +1,7 @@
 //! The library's calls, as a binding makes them: sweeps from memory, events, and cancelling.
 
 use physweep::compute::Registry;
-use physweep::{Cancel, Context, Error, Event, RunOptions, SweepText};
+use physweep::{Cancel, Context, Error, Event, RunOptions, SweepText, TrialChoice};
 use physweep_sweep::Folder;
 
 use crate::support::{TestDir, assert_has, small_sweep};
@@ -39,6 +39,13 @@ fn a_cancelled_run_goes_on_to_the_tables_of_the_command() {
     assert_eq!(finished, plan.trials.pending + plan.searches.pending);
     dir.sweep("command");
     dir.assert_same_tables("library", "command");
+
+    let export = |cancel| {
+        let mut context = Context::new(&registry).with_cancel(cancel);
+        physweep::export(&dir.path("library"), TrialChoice::Label("naive"), false, &mut context)
+    };
+    assert!(matches!(export(cancel), Err(Error::Interrupted)));
+    assert_eq!(export(Cancel::default()).unwrap().train_rows, 16);
 }
 
 #[test]

@@ -6,12 +6,11 @@ use std::path::{Component, Path, PathBuf};
 use physweep_compute::Registry;
 use physweep_models::Trained;
 use physweep_models::rows::write_rows;
-use physweep_sweep::{Error, Replay};
-use physweep_tables::extension;
-use physweep_tables::write_atomically;
+use physweep_tables::{extension, write_atomically};
 
 use crate::cli::output::{TableOut, check_vacant};
 use crate::cli::terminal::{counted, note};
+use crate::{Context, Error, Export, TrialChoice};
 
 /// Train a trial's model again, and write it as a model file or as ONNX
 #[derive(clap::Args)]
@@ -48,29 +47,21 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     if args.test_rows.as_deref().is_some_and(|path| resolved(path) == resolved(&args.out)) {
         return Err(Error::Input(format!("--out and --test-rows both name {}", args.out.display())));
     }
-    let replay = match &args.label {
-        Some(label) => Replay::labelled(&args.folder, label, registry)?,
-        None => Replay::find(&args.folder, &args.trial.unwrap_or_default(), registry)?,
-    };
-    let (fit, rows) = if args.all_rows {
-        let rows = replay.all_rows()?;
-        (replay.fit_on(&rows)?, rows.len())
-    } else {
-        (replay.fit()?, replay.config().train_size)
-    };
-    let fitted: String = fit.fitted.iter().map(|estimate| format!("\n  {estimate}")).collect();
-    let remarks = [fit.warning.clone(), replay.outdated.clone()];
-    let trained = replay.trained(fit, rows, registry);
+    let id = TrialChoice::Id(args.trial.as_deref().unwrap_or_default());
+    let choice = args.label.as_deref().map_or(id, TrialChoice::Label);
+    let export = crate::export(&args.folder, choice, args.all_rows, &mut Context::new(registry))?;
+    let Export { model, trial, label, .. } = &export;
     let bytes =
-        if as_onnx { trained.to_onnx().map_err(|error| Error::Input(error.0))? } else { trained.to_bytes() };
+        if as_onnx { model.to_onnx().map_err(|error| Error::Input(error.0))? } else { model.to_bytes() };
     write_atomically(&args.out, |file| file.write_all(&bytes))?;
     if let Some(out) = test_rows {
-        let rows = replay.test_rows()?;
-        out.write(|out, format| write_rows(out, format, &replay.sweep.plan.schema, &rows))?;
+        let (schema, rows) = export.test_rows()?;
+        out.write(|out, format| write_rows(out, format, schema, &rows))?;
     }
-    let (out, label, id) = (args.out.display(), &replay.cell().label, replay.trial.id);
-    note(format!("Wrote {out}: {label} as in trial {id}, on {}{fitted}", counted(rows, "row")));
-    remarks.into_iter().flatten().for_each(note);
+    let fitted: String = export.parameters.iter().map(|estimate| format!("\n  {estimate}")).collect();
+    let (out, rows) = (args.out.display(), counted(export.train_rows, "row"));
+    note(format!("Wrote {out}: {label} as in trial {trial}, on {rows}{fitted}"));
+    export.notes.iter().for_each(note);
     Ok(())
 }
 

@@ -4,10 +4,10 @@ mod choose;
 
 use std::sync::Arc;
 
-use physweep_compute::Registry;
 use physweep_compute::learner::Fit;
 use physweep_compute::pipeline::{FitOptions, Predictor};
 use physweep_compute::rows::Rows;
+use physweep_compute::{Cancel, Registry};
 use physweep_models::{Metadata, Trained};
 use physweep_records::{Cell, PlannedTrial, Status, TrialResult};
 
@@ -85,8 +85,8 @@ impl Replay {
     }
 
     /// The trial's own model. Refuses one that should have the stored hash, and does not.
-    pub fn fit(&self) -> Result<Fit<Predictor>, Error> {
-        let fit = self.fit_with(&self.train_rows()?, self.architecture.as_deref())?;
+    pub fn fit(&self, cancel: &Cancel) -> Result<Fit<Predictor>, Error> {
+        let fit = self.fit_with(&self.train_rows()?, self.architecture.as_deref(), cancel)?;
         let (replayed, stored) =
             (hash(&fit.model.model.fingerprint()), self.result.model_hash.unwrap_or_default());
         if replayed != stored && self.outdated.is_none() {
@@ -99,8 +99,8 @@ impl Replay {
     }
 
     /// The trial's settings and seed on other rows. A method with a search searches again.
-    pub fn fit_on(&self, rows: &Rows) -> Result<Fit<Predictor>, Error> {
-        self.fit_with(rows, None)
+    pub fn fit_on(&self, rows: &Rows, cancel: &Cancel) -> Result<Fit<Predictor>, Error> {
+        self.fit_with(rows, None, cancel)
     }
 
     /// Makes a model that can be saved of a `fit` with this trial's settings on `train_rows` rows.
@@ -118,11 +118,20 @@ impl Replay {
         Trained::new(metadata, fit)
     }
 
-    fn fit_with(&self, rows: &Rows, architecture: Option<&str>) -> Result<Fit<Predictor>, Error> {
+    fn fit_with(
+        &self,
+        rows: &Rows,
+        architecture: Option<&str>,
+        cancel: &Cancel,
+    ) -> Result<Fit<Predictor>, Error> {
         self.sweep.check_trial_fits(&self.trial)?;
         let PlannedTrial { seed, retrain, .. } = self.trial;
-        let options = FitOptions { seed, retrain: retrain.into(), architecture, ..FitOptions::default() };
-        let fit = self.config().pipeline.fit(rows, &options).map_err(|error| self.failed(error))?;
+        let options = FitOptions { seed, retrain: retrain.into(), architecture, cancel: cancel.clone() };
+        let fit = self.config().pipeline.fit(rows, &options);
+        if cancel.is_cancelled() {
+            return Err(Error::Interrupted);
+        }
+        let fit = fit.map_err(|error| self.failed(error))?;
         if fit.diverged { Err(self.failed("its training diverged")) } else { Ok(fit) }
     }
 
