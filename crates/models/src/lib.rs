@@ -65,7 +65,7 @@ impl Trained {
             choice: fit.choice,
             warning: fit.warning,
             estimates: fit.fitted.iter().map(ToString::to_string).collect(),
-            fitted: fit.fitted.into_iter().map(|it| (it.name, it.value)).collect(),
+            fitted: fit.fitted.into_iter().map(|it| (it.label(), it.value)).collect(),
             table: metadata.table,
             preparation: fit.model.preparation.state.clone(),
         };

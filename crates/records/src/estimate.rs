@@ -15,14 +15,24 @@ pub struct Estimate {
     /// Whether the data can tell this parameter from the others.
     #[serde(default)]
     pub identified: Option<bool>,
+    /// The level of a category for which it holds. `None` for the value that is common to all.
+    #[serde(default)]
+    pub level: Option<String>,
+}
+
+impl Estimate {
+    /// Its name, with any level in brackets.
+    pub fn label(&self) -> String {
+        self.level.as_ref().map_or(self.name.clone(), |level| format!("{}[{level}]", self.name))
+    }
 }
 
 /// Such as `k = 2.013 ± 0.004`, followed by any flags in words.
 impl std::fmt::Display for Estimate {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.standard_error.filter(|&error| error.is_normal() && self.value.is_finite()) {
-            Some(error) => write!(f, "{} = {}", self.name, with_error(self.value, error))?,
-            None => write!(f, "{} = {:?}", self.name, self.value)?,
+            Some(error) => write!(f, "{} = {}", self.label(), with_error(self.value, error))?,
+            None => write!(f, "{} = {:?}", self.label(), self.value)?,
         }
         if self.at_bound == Some(true) {
             f.write_str(" (at its bound)")?;

@@ -2,6 +2,7 @@
 
 mod affine;
 pub mod copies;
+pub(crate) mod reweighting;
 pub mod rows;
 pub mod split;
 

@@ -108,6 +108,11 @@ pub trait Model: Any + Send + Sync {
         Ok(None)
     }
 
+    /// Whether it looks at the inputs themselves. If not, it needs only the columns that the prior does.
+    fn reads_inputs(&self) -> bool {
+        true
+    }
+
     fn parameter_count(&self) -> u64;
 
     /// What a model file holds of it.

@@ -6,6 +6,7 @@
 mod covariance;
 mod multistart;
 mod point;
+mod pooling;
 mod problem;
 mod projection;
 mod starts;
@@ -15,5 +16,6 @@ mod trust_region;
 pub use covariance::uncertainties;
 pub use multistart::multistart;
 pub use point::Point;
+pub use pooling::{Pooled, Tied};
 pub use problem::{Bounds, Misfit, Problem};
 pub use trust_region::{Solution, Stop, local_fit};

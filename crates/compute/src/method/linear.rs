@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Method;
 use crate::ComputeError;
 use crate::data::Affine;
+use crate::data::reweighting::{REWEIGHTINGS, absolute_weights};
 use crate::data::rows::{Inputs, Matrix};
-use crate::data::split::folds;
+use crate::data::split::{Fold, folds};
 use crate::encoding::{encode, fingerprint};
 use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, decode};
 use crate::linalg::{Cholesky, Panel, add_scaled, dot};
@@ -35,17 +36,17 @@ impl Learner for Regression {
         let (rows, width) = (rows as f64, (task.schema().inputs + 2 * task.schema().outputs.len()) as f64);
         let solves = (2 * FOLDS * PENALTIES.len()) as f64 * width * width * (5.0 + 0.015 * width);
         let bytes = 8.0 * width * (2.0 * rows + (FOLDS + 3) as f64 * width);
-        Ok(Cost { nanoseconds: rows * width * (30.0 + 0.5 * width) + solves, bytes })
+        let fits = if task.target_metric().is_absolute() { 1 + REWEIGHTINGS } else { 1 } as f64;
+        Ok(Cost { nanoseconds: fits * (rows * width * (30.0 + 0.5 * width) + solves), bytes })
     }
 
     fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, ComputeError> {
-        let (columns, errors) = (with_prior(job.task, &job.train.inputs), job.train.errors());
+        let columns = with_prior(job.task, &job.train.inputs);
         let folds = folds(job.train, FOLDS, job.seed);
         let maps =
             [("standardised", Affine::standardising(&columns)), ("whitened", Affine::whitening(&columns))];
         let fits = maps.into_iter().filter_map(|(name, map)| {
-            let moments = folds.iter().map(|fold| Moments::new(&map, &columns, &errors, &fold.held_out));
-            let (loss, coefficients) = validate(&moments.collect::<Vec<_>>())?;
+            let (loss, coefficients) = Design { map: &map, columns: &columns, folds: &folds }.fit(job)?;
             Some((loss, name, Linear { map, coefficients }))
         });
         let best = fits.min_by(|a, b| a.0.total_cmp(&b.0));
@@ -53,6 +54,52 @@ impl Learner for Regression {
             best.ok_or_else(|| ComputeError::new("the training rows are too large to square"))?;
         Ok(Fit { choice: Some(name.into()), ..Fit::of(model) })
     }
+}
+
+/// The regressors, and the folds on which penalties are tried.
+struct Design<'a> {
+    map: &'a Affine,
+    columns: &'a Matrix,
+    folds: &'a [Fold],
+}
+
+impl Design<'_> {
+    /// What [`validate`] gives for the task's metric and the rows' weights.
+    fn fit(&self, job: Job) -> Option<(f64, Matrix)> {
+        let errors = job.train.errors();
+        let mut best = self.weighted(&errors, job.train.weights.as_ref())?;
+        for _ in (0..REWEIGHTINGS).filter(|_| job.task.target_metric().is_absolute()) {
+            let explained = corrections(&self.map.apply(self.columns), &best.1);
+            let weights = absolute_weights(
+                job.train,
+                &errors.zip_with(&explained, |error, explained| error - explained),
+            );
+            best = self.weighted(&errors, Some(&weights))?;
+        }
+        Some(best)
+    }
+
+    /// Outputs without weights share one Gram matrix.
+    fn weighted(&self, errors: &Matrix, weights: Option<&Matrix>) -> Option<(f64, Matrix)> {
+        let fit = |errors: &Matrix, weight: &dyn Fn(usize) -> f64| {
+            let moments = self.folds.iter().map(|fold| Moments::new(self, errors, weight, &fold.held_out));
+            validate(&moments.collect::<Vec<_>>())
+        };
+        let Some(weights) = weights else { return fit(errors, &|_| 1.0) };
+        let of_output = |at| fit(&errors.columns(at..at + 1), &|row| weights.row(row)[at]);
+        let fits = (0..errors.width()).map(of_output).collect::<Option<Vec<_>>>()?;
+        let coefficients = fits.iter().flat_map(|(_, coefficients)| coefficients.values()).copied().collect();
+        Some((
+            fits.iter().map(|(loss, _)| loss).sum(),
+            Matrix::new(fits.len(), 1 + self.map.width(), coefficients),
+        ))
+    }
+}
+
+fn corrections(mapped: &Matrix, coefficients: &Matrix) -> Matrix {
+    Matrix::from_fn(mapped.height(), coefficients.height(), |row, output| {
+        coefficients.row(output)[0] + dot(&coefficients.row(output)[1..], mapped.row(row))
+    })
 }
 
 /// The sum of the logarithms of the outputs' held-out squares, and a row of coefficients for each
@@ -85,16 +132,24 @@ struct Moments {
 }
 
 impl Moments {
-    fn new(map: &Affine, columns: &Matrix, errors: &Matrix, rows: &[usize]) -> Self {
+    fn new(
+        Design { map, columns, .. }: &Design,
+        errors: &Matrix,
+        weight: &dyn Fn(usize) -> f64,
+        rows: &[usize],
+    ) -> Self {
         let regressors = 1 + map.width();
         let width = regressors + errors.width();
         let mut gram = Panel::zeros(width, width);
         for rows in rows.chunks(CHUNK) {
             let mapped = map.apply(&columns.select(rows));
-            gram.add_gram(&Panel::from_fn(rows.len(), width, |row, at| match at {
-                0 => 1.0,
-                _ if at < regressors => mapped.row(row)[at - 1],
-                _ => errors.row(rows[row])[at - regressors],
+            gram.add_gram(&Panel::from_fn(rows.len(), width, |row, at| {
+                weight(rows[row])
+                    * match at {
+                        0 => 1.0,
+                        _ if at < regressors => mapped.row(row)[at - 1],
+                        _ => errors.row(rows[row])[at - regressors],
+                    }
             }));
         }
         gram.mirror();

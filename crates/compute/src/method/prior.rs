@@ -40,6 +40,10 @@ impl Model for Prior {
         Ok(inputs.prior.clone())
     }
 
+    fn reads_inputs(&self) -> bool {
+        false
+    }
+
     fn parameter_count(&self) -> u64 {
         0
     }

@@ -42,8 +42,13 @@ impl Learner for Calibrate {
 
     fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, ComputeError> {
         let calibration = calibration_of(job.task)?;
-        let Solution { point, stop } = fit::solve(calibration, job.train);
-        let fitted = fit::estimates(calibration, job.train, &point);
+        let solution = fit::solve(calibration, job.train);
+        let (Solution { point, stop }, fitted) = if job.task.target_metric().is_absolute() {
+            fit::solve_absolute(calibration, job.train, solution)
+        } else {
+            let fitted = fit::estimates(calibration, job.train, &solution.point.values);
+            (solution, fitted)
+        };
         Ok(Fit { fitted, warning: fit::warning(stop), ..Fit::of(Calibrated { values: point.values }) })
     }
 }
@@ -58,6 +63,10 @@ impl Model for Calibrated {
         Ok(task.calibration().expect("it was fitted on this task").priors_with(&self.values, &inputs.x))
     }
 
+    fn reads_inputs(&self) -> bool {
+        false
+    }
+
     fn parameter_count(&self) -> u64 {
         self.values.len() as u64
     }
@@ -69,9 +78,4 @@ impl Model for Calibrated {
     fn fingerprint(&self) -> Vec<u8> {
         fingerprint(self)
     }
-}
-
-/// `inputs` with the prior that these values give.
-pub fn with_parameters(calibration: &dyn Calibration, values: &[f64], inputs: &Inputs) -> Inputs {
-    Inputs { x: inputs.x.clone(), prior: calibration.priors_with(values, &inputs.x) }
 }

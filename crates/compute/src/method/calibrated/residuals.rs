@@ -13,7 +13,7 @@ use crate::task::Calibration;
 const BLOCK_ROWS: usize = 128;
 const BLOCK_NUMBERS: usize = 1 << 17;
 
-/// The prior less the targets, with each output multiplied by its weight.
+/// The prior less the targets, multiplied by the weights of their rows and their outputs.
 pub struct Residuals<'a> {
     calibration: &'a dyn Calibration,
     rows: &'a Rows,
@@ -51,7 +51,8 @@ impl<'a> Residuals<'a> {
             priors
                 .column(output)
                 .zip(self.rows.y.column(output))
-                .map(|(prior, y)| (prior - y) * weight)
+                .enumerate()
+                .map(|(row, (prior, y))| (prior - y) * weight * self.rows.weight(row, output))
                 .collect()
         };
         self.weights.iter().enumerate().map(of_output).collect()
@@ -87,6 +88,13 @@ impl Problem for Residuals<'_> {
                 }
                 let weight = self.weights[output];
                 block.iter_mut().for_each(|entry| *entry *= weight);
+                if self.rows.weights.is_some() {
+                    for column in block.chunks_exact_mut(height) {
+                        (start..)
+                            .zip(column)
+                            .for_each(|(row, entry)| *entry *= self.rows.weight(row, output));
+                    }
+                }
                 take(block);
             }
         }
