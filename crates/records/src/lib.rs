@@ -11,6 +11,7 @@
 
 mod error;
 mod estimate;
+mod explanation;
 mod id;
 mod job;
 mod plan;
@@ -21,10 +22,11 @@ mod value;
 
 pub use error::Error;
 pub use estimate::Estimate;
+pub use explanation::{Correction, Explanation, InputEffect};
 pub use id::Id;
 pub use job::{CurvePoint, Field, Phase, SearchResult, Status, TestBlock, Timing, TrialResult};
 pub use plan::{Axis, Cell, Estimator, Plan, PlannedTrial, ReportOptions, Sampling, SettingColumn};
-pub use results::{FieldGrid, Results, TestPrediction};
+pub use results::{FieldGrid, Predicted, Results, TestPrediction, TestSet};
 pub use schema::{Column, Layout, Schema};
 pub use search::{Candidate, Edge, Probabilities, SearchOutcome};
 pub use value::{Value, ValueType};

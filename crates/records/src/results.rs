@@ -1,8 +1,11 @@
 //! A plan together with what has been computed for it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use crate::{Column, Field, Id, Plan, SearchResult, Timing, TrialResult};
+use serde::{Deserialize, Serialize};
+
+use crate::{Column, Explanation, Field, Id, Plan, SearchResult, Timing, TrialResult};
 
 #[derive(Clone, Debug)]
 pub struct Results {
@@ -16,6 +19,30 @@ pub struct Results {
     pub samples: Vec<TestPrediction>,
     /// Decision fields of the same trials, where the task has classes.
     pub fields: Vec<FieldGrid>,
+    /// What the same trials learnt of each output, where the task is a user's table.
+    pub explanations: Vec<(Id, Vec<Explanation>)>,
+    /// Every test row of every trial, in the plan's order. `None` unless the sweep keeps them.
+    pub predictions: Option<Vec<(Id, Arc<TestSet>, Predicted)>>,
+}
+
+/// The test rows that some trials share. Values go row by row, and output by output within a row.
+#[derive(Debug)]
+pub struct TestSet {
+    /// Each row's number in the user's file, as an editor or a spreadsheet counts it.
+    pub numbers: Vec<u32>,
+    pub truth: Vec<f64>,
+    pub prior: Vec<f64>,
+}
+
+/// What a trial predicted for its [`TestSet`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Predicted {
+    pub values: Vec<f64>,
+    /// The ends of 90% intervals. They are empty where the model has none.
+    pub lower: Vec<f64>,
+    pub upper: Vec<f64>,
+    /// For each row, whether it lies beyond what training covered.
+    pub outside: Vec<bool>,
 }
 
 /// One test row as a trial predicted it.

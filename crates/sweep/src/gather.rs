@@ -38,6 +38,8 @@ pub fn gather(sweep: &Sweep, recorded: RecordedJobs) -> Results {
         timings,
         samples,
         fields,
+        explanations: Vec::new(),
+        predictions: None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The one path from training rows to predictions, which every caller takes.
 
+mod explanation;
 mod predictor;
 mod preparation;
 #[cfg(test)]
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use physweep_records::SearchOutcome;
 
+pub use explanation::CorrectedFormula;
 pub use predictor::{Intervals, Predictor};
 pub use preparation::{Preparation, PreparationState};
 

@@ -122,7 +122,9 @@ impl Preparation {
     pub fn is_outside(&self, x: &[f64]) -> Option<bool> {
         let (kinds, ranges) = (self.task.column_kinds(), &self.state.ranges);
         let is_beyond = |(at, &[low, high]): (usize, &[f64; 2])| match kinds.get(at) {
-            Some(&ColumnKind::IsLevel { column, code: 0 }) => !self.was_seen(at, x[column]),
+            Some(&ColumnKind::IsLevel { column, code: 0 }) => {
+                !(x[column].is_nan() || self.was_seen(at, x[column]))
+            }
             Some(ColumnKind::IsLevel { .. } | ColumnKind::Category(_)) => false,
             _ => x[at] < low || x[at] > high,
         };

@@ -194,3 +194,23 @@ fn a_cancelled_fit_gives_no_model() {
     options.cancel.cancel();
     assert_eq!(pipeline.fit(&train, &options).err().unwrap().0, "it was cancelled");
 }
+
+#[test]
+fn an_explanation_finds_the_offset_and_the_inputs_that_matter() {
+    let inputs = ["x", "idle", "z"].map(String::from).into();
+    let definition = Definition { inputs, priors: vec!["x".into()], parameters: Vec::new(), ..with_hulls(2) };
+    let table = Table::new(definition.clone()).unwrap();
+    let train = rows(&table, 100, |at, stream| {
+        let ([x, idle, z], hull) = ([(); 3].map(|()| stream.uniform(-1.0, 1.0)), (at % 2) as f64);
+        vec![x, idle, z, hull, stream.normal(x + 5.0 + 3.0 * z + hull, 0.05)]
+    });
+    let fit = fit("gp", &definition, &Values::new(), &train);
+    let mut explanations = fit.model.explain(&train, &fit.fitted).unwrap();
+    CorrectedFormula { task: &table, fitted: &fit.fitted }.add_points(&train, &mut explanations);
+    let [z, hull] = &explanations[0].inputs[..] else { panic!("{explanations:?}") };
+    assert_eq!((&*z.name, &*hull.name, z.points.len(), hull.curve.len()), ("z", "hull", 100, 2));
+    assert!(z.importance > 0.8 && (explanations[0].offset - 5.5).abs() < 0.4);
+    assert!(
+        z.curve.iter().all(|knot| (knot.mean - 5.5 - 3.0 * knot.at).abs() < knot.margin.unwrap().min(0.6))
+    );
+}

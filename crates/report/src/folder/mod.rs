@@ -45,21 +45,27 @@ impl LockedFolder {
     /// Moves in the Parquet tables that `fill` writes to an empty folder. If they hold other results than
     /// the present ones, those and their report go first, so that a kill leaves no two runs side by side.
     pub fn replace_tables(&self, same_results: bool, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-        let paths = store::TABLES.map(|table| store::path(&self.dir, table));
-        let present: Vec<_> = paths.iter().filter(|path| path.symlink_metadata().is_ok()).collect();
-        if let Some(&path) = present.iter().find(|path| !store::is_ours(path)) {
-            return Err(Error::InTheWay { path: path.clone() });
-        }
         let staging = Staging::new(&self.dir).writing(&self.dir)?;
         fill(staging.path())?;
+        let is_new = |table: &str| store::path(staging.path(), table).exists();
+        let mut obsolete = Vec::new();
+        for table in store::TABLES {
+            let path = store::path(&self.dir, table);
+            match path.symlink_metadata().is_ok().then(|| store::is_ours(&path)) {
+                Some(false) if is_new(table) => return Err(Error::InTheWay { path }),
+                Some(true) if !(same_results && is_new(table)) => obsolete.push(path),
+                _ => {}
+            }
+        }
         if !same_results {
             self.replace_report(&[])?;
-            present.iter().try_for_each(|path| remove(path).writing(path))?;
         }
+        obsolete.iter().try_for_each(|path| remove(path).writing(path))?;
         // The first table tells other commands that the folder has tables, so it is removed first and moved
         // in last.
-        for (table, path) in store::TABLES.iter().zip(&paths).rev() {
-            fs::rename(store::path(staging.path(), table), path).writing(path)?;
+        for table in store::TABLES.into_iter().rev().filter(|table| is_new(table)) {
+            let path = store::path(&self.dir, table);
+            fs::rename(store::path(staging.path(), table), &path).writing(&path)?;
         }
         Ok(())
     }

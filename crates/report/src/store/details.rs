@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use physweep_records::{
-    Candidate, Column, CurvePoint, Edge, Estimate, Field, FieldGrid, Id, Phase, Probabilities, Results,
-    TestPrediction, Timing,
+    Candidate, Column, CurvePoint, Edge, Estimate, Field, FieldGrid, Id, Phase, Predicted, Probabilities,
+    Results, TestPrediction, TestSet, Timing,
 };
 
 use super::scoring::Trial;
@@ -12,7 +12,7 @@ use super::writer::{Columns, Destination};
 use crate::Result;
 
 pub fn write(results: &Results, out: Destination) -> Result<()> {
-    [parameters, curves, edges, search, samples, fields, timings]
+    [parameters, predictions, curves, edges, search, samples, fields, timings]
         .iter()
         .try_for_each(|table| table(results, out))
 }
@@ -29,7 +29,7 @@ fn parameters(results: &Results, out: Destination) -> Result<()> {
     Columns::<(Id, &Estimate)>::new()
         .id("trial_id", |it| Some(it.0))
         .text("name", |it| Some(&it.1.name))
-        .text("level", |_| None::<&str>)
+        .text("level", |it| it.1.level.as_ref())
         .real("value", |it| Some(it.1.value))
         .real("standard_error", |it| it.1.standard_error)
         .flag("at_bound", |it| it.1.at_bound)
@@ -39,6 +39,25 @@ fn parameters(results: &Results, out: Destination) -> Result<()> {
             "parameters",
             trials.flat_map(|(id, it)| it.result.fitted.iter().map(move |one| (id, one))),
         )
+}
+
+fn predictions(results: &Results, out: Destination) -> Result<()> {
+    let Some(predictions) = &results.predictions else { return Ok(()) };
+    let outputs = &results.plan.schema.outputs;
+    let values = predictions
+        .iter()
+        .flat_map(|(id, test, predicted)| (0..test.truth.len()).map(move |at| (*id, &**test, predicted, at)));
+    Columns::<(Id, &TestSet, &Predicted, usize)>::new()
+        .id("trial_id", |it| Some(it.0))
+        .integer("row", |it| Some(it.1.numbers[it.3 / outputs.len()]))
+        .text("name", |it| Some(&outputs[it.3 % outputs.len()].name))
+        .real("truth", |it| Some(it.1.truth[it.3]))
+        .real("prior", |it| Some(it.1.prior[it.3]))
+        .real("predicted", |it| Some(it.2.values[it.3]))
+        .real("lower", |it| it.2.lower.get(it.3).copied())
+        .real("upper", |it| it.2.upper.get(it.3).copied())
+        .flag("outside", |it| Some(it.2.outside[it.3 / outputs.len()]))
+        .write(out, "predictions", values)
 }
 
 fn curves(results: &Results, out: Destination) -> Result<()> {

@@ -38,7 +38,7 @@ fn trials<'a>(plan: &'a Plan) -> Columns<'a, Trial<'a>> {
         .real("prior_error", |it| it.result.prior_error)
         .map("output_errors", move |it| outputs().zip(it.result.output_errors.iter().copied()))
         .real("coverage", |it| it.result.coverage)
-        .map("fitted", |it| it.result.fitted.iter().map(|it| (it.name.as_str(), it.value)))
+        .map("fitted", |it| it.result.fitted.iter().map(|it| (it.label(), it.value)))
         .text("choice", |it| it.result.choice.as_deref())
         .integer("parameter_count", |it| it.result.parameter_count)
         .integer("epochs_run", |it| it.result.epochs_run)

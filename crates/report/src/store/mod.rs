@@ -16,12 +16,14 @@ pub use reader::{Row, TableSet, is_ours};
 
 use crate::Result;
 
-pub const TABLES: [&str; 11] = [
+/// Only `predictions` may be absent.
+pub const TABLES: [&str; 12] = [
     "trials",
     "scores",
     "summary",
     "blocks",
     "parameters",
+    "predictions",
     "curves",
     "edges",
     "search",

@@ -60,7 +60,11 @@ impl<'a, R: Copy> Columns<'a, R> {
     }
 
     /// Names to numbers; NULL where there are none.
-    pub fn map<I: Iterator<Item = (&'a str, f64)>>(self, name: &'a str, get: impl Fn(R) -> I + 'a) -> Self {
+    pub fn map<S: AsRef<str>, I: Iterator<Item = (S, f64)>>(
+        self,
+        name: &'a str,
+        get: impl Fn(R) -> I + 'a,
+    ) -> Self {
         self.with(name, move |rows| {
             let mut maps = MapBuilder::new(None, StringBuilder::new(), Float64Builder::new());
             for &row in rows {

@@ -29,7 +29,7 @@ impl Study {
         if !self.about.is_first_version() {
             self.tables.scan(
                 "parameters",
-                "trial_id name value standard_error at_bound identified",
+                "trial_id name level value standard_error at_bound identified",
                 |row| {
                     let estimate = Estimate {
                         name: row.text("name")?.into(),
@@ -37,9 +37,14 @@ impl Study {
                         standard_error: row.real("standard_error"),
                         at_bound: row.flag("at_bound"),
                         identified: row.flag("identified"),
+                        level: row.text("level").map(String::from),
                     };
                     if keep(&estimate) {
-                        parameters.entry(row.id("trial_id")?).or_default().push(estimate);
+                        parameters.entry(row.id("trial_id")?).or_default().push(Estimate {
+                            name: estimate.label(),
+                            level: None,
+                            ..estimate
+                        });
                     }
                     Some(())
                 },

@@ -63,7 +63,7 @@ fn results(sizes: &[i64], seeds: u64, outcome: impl Fn(&str, u64, u32) -> (Statu
         }
     }
     let (searches, timings, samples, fields) = Default::default();
-    Results { plan, trials, searches, timings, samples, fields }
+    Results { plan, trials, searches, timings, samples, fields, explanations: Vec::new(), predictions: None }
 }
 
 fn plain(label: &str, seed: u64, _: u32) -> (Status, f64) {

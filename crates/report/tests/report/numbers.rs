@@ -78,8 +78,14 @@ fn messages_flags_and_diverged_seeds_stand_beside_fitted_values() {
     for planned in results.plan.trials.iter().filter(|planned| planned.cell == 0) {
         let trial = results.trials.get_mut(&planned.id).unwrap();
         let (standard_error, at_bound) = (Some(0.012), Some(planned.seed == 1));
-        trial.fitted =
-            vec![Estimate { name: "k".into(), value: 3.0, standard_error, at_bound, identified: Some(true) }];
+        trial.fitted = vec![Estimate {
+            name: "k".into(),
+            value: 3.0,
+            standard_error,
+            at_bound,
+            identified: Some(true),
+            level: None,
+        }];
         trial.message = Some("the fit did not converge".into());
     }
     let dir = tempfile::tempdir().unwrap();
