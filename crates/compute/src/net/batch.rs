@@ -11,10 +11,10 @@ use crate::task::{Physics, Task};
 pub struct Batch {
     inputs: Vec<Samples>,
     /// The schema's columns, for the physics operation and the penalty.
-    pub x: Feed,
+    pub x: BatchedColumns,
     /// The targets in the graph's units.
-    pub target: Feed,
-    /// What leads back to physical units, if the graph has others.
+    pub target: BatchedColumns,
+    /// The conversion to physical units, for a graph that works in scaled ones.
     pub physical: Option<Physical>,
     /// The physics operation and the penalty where they run in double precision, and their rows.
     pub physics: Option<Program>,
@@ -26,15 +26,15 @@ pub struct Physical {
     pub scale: Vec<f32>,
     pub spread: Vec<f32>,
     /// What an output of zero predicts.
-    pub origin: Feed,
-    pub prior: Feed,
-    pub truth: Feed,
-    pub operands_of_prior: Feed,
-    pub operand_floors: Feed,
+    pub origin: BatchedColumns,
+    pub prior: BatchedColumns,
+    pub truth: BatchedColumns,
+    pub operands_of_prior: BatchedColumns,
+    pub operand_floors: BatchedColumns,
 }
 
-/// Some columns of all rows, and the same of the current minibatch.
-pub struct Feed {
+/// Some columns of the data set, and a block that holds them for the current minibatch.
+pub struct BatchedColumns {
     samples: Samples,
     pub block: Block,
 }
@@ -46,7 +46,7 @@ pub struct Targets<'a> {
     pub penalised: bool,
 }
 
-impl Feed {
+impl BatchedColumns {
     fn load(&mut self, rows: &[u32]) {
         self.samples.gather(rows, &mut self.block);
     }
@@ -64,13 +64,13 @@ impl Batch {
         task: &dyn Task,
         inputs: &Inputs,
         targets: Option<Targets>,
-        room: usize,
+        capacity: usize,
     ) -> Self {
         let (rows, outputs) = (inputs.x.height(), inputs.prior.width());
         // Columns that nothing reads get no width, and so cost nothing.
-        let feed = |needed: bool, width: usize, value: &dyn Fn(usize, usize) -> f64| {
+        let batched = |needed: bool, width: usize, value: &dyn Fn(usize, usize) -> f64| {
             let samples = Samples::from_fn(rows, if needed { width } else { 0 }, value);
-            Feed { block: Block::new(samples.width(), room), samples }
+            BatchedColumns { block: Block::new(samples.width(), capacity), samples }
         };
         let y = |row: usize, output: usize| targets.map_or(0.0, |targets| targets.y.row(row)[output]);
         let (physics, penalised) =
@@ -94,11 +94,11 @@ impl Batch {
             Physical {
                 scale: units.scale.iter().map(|&scale| scale as f32).collect(),
                 spread: units.operands.iter().map(|operand| operand.spread as f32).collect(),
-                prior: feed(physics, outputs, &|row, at| inputs.prior.row(row)[at]),
-                origin: feed(penalised, outputs, &|row, at| units.origin(inputs.prior.row(row), at)),
-                truth: feed(penalised, outputs, &y),
-                operands_of_prior: feed(physics, operands.width(), &|row, at| operands.row(row)[at]),
-                operand_floors: feed(physics, operands.width(), &|row, at| {
+                prior: batched(physics, outputs, &|row, at| inputs.prior.row(row)[at]),
+                origin: batched(penalised, outputs, &|row, at| units.origin(inputs.prior.row(row), at)),
+                truth: batched(penalised, outputs, &y),
+                operands_of_prior: batched(physics, operands.width(), &|row, at| operands.row(row)[at]),
+                operand_floors: batched(physics, operands.width(), &|row, at| {
                     units.operands[at].floor(operands.row(row)[at])
                 }),
             }
@@ -111,8 +111,8 @@ impl Batch {
         });
         Self {
             inputs: encoded.collect(),
-            x: feed(physics || penalised, inputs.x.width(), &|row, column| inputs.x.row(row)[column]),
-            target: feed(targets.is_some(), outputs, &target),
+            x: batched(physics || penalised, inputs.x.width(), &|row, column| inputs.x.row(row)[column]),
+            target: batched(targets.is_some(), outputs, &target),
             physical,
             exact: (exact_physics.is_some() || exact_penalty.is_some()).then(|| ExactRows::new(inputs)),
             physics: exact_physics,

@@ -3,22 +3,23 @@
 use std::collections::BTreeMap;
 
 use super::architecture::{Architecture, Link, Op, State};
-use super::{Edge, Graph, Input, Network, Operation, Source};
+use super::{Edge, Graph, Input, InputColumns, Network, Operation};
 use crate::kernel::{Activation, Weights};
 use crate::learner::Job;
 use crate::seed::Stream;
 use crate::task::Task;
 
-/// What an architecture leaves open.
+/// The width and the activation of the hidden layers, which an architecture does not state.
 #[derive(Clone, Copy, Debug)]
-pub struct Build {
+pub struct HiddenLayers {
     pub hidden: usize,
     pub activation: Activation,
 }
 
-impl Build {
+impl HiddenLayers {
     /// A network on raw columns, with weights and biases from U(±1/√fan-in). It has an edge for
-    /// each link, in the same order. In a search, batch norm starts the physics operation.
+    /// each link, in the same order. A physics layer that must start at zero does so here, except in a
+    /// search, where the scale of its batch norm starts at zero instead.
     pub fn raw(&self, architecture: &Architecture, job: Job, searching: bool) -> Network {
         let mut stream =
             Stream::new(job.seed, if searching { "search weights" } else { "weights" }, job.retrain);
@@ -30,11 +31,12 @@ impl Build {
         })
     }
 
-    /// `input` says what an input state holds; states that hold the same are one. `layer` is given each link with weights, and its numbers of inputs and outputs.
+    /// Builds the graph. `input` says what an input state holds, and equal inputs share one state.
+    /// `layer` makes a link's weights from its numbers of inputs and outputs.
     pub fn wire(
         &self,
         architecture: &Architecture,
-        input: impl Fn(State, Source) -> Input,
+        input: impl Fn(State, InputColumns) -> Input,
         task: &dyn Task,
         mut layer: impl FnMut(&Link, usize, usize) -> Weights,
     ) -> Network {
@@ -98,15 +100,15 @@ impl Build {
     }
 }
 
-pub fn raw_input(_: State, source: Source) -> Input {
+pub fn raw_input(_: State, source: InputColumns) -> Input {
     Input { source, map: None }
 }
 
-fn source_of(state: State) -> Option<Source> {
+fn source_of(state: State) -> Option<InputColumns> {
     match state {
-        State::X | State::X2 => Some(Source::X),
-        State::Prior => Some(Source::Prior),
-        State::Both => Some(Source::Both),
+        State::X | State::X2 => Some(InputColumns::X),
+        State::Prior => Some(InputColumns::Prior),
+        State::Both => Some(InputColumns::Both),
         State::Hidden(_) | State::Output => None,
     }
 }

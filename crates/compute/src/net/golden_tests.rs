@@ -3,13 +3,13 @@
 use serde_json::Value as Json;
 
 use super::architecture::{Architecture, Link, Op};
-use super::build::{Build, raw_input};
-use super::optimiser::Clock;
-use super::pass::Wanted;
+use super::build::{HiddenLayers, raw_input};
+use super::optimiser::StepCounter;
+use super::pass::GradientOf;
 use super::search::Space;
 use super::search::logits::Logits;
 use super::search::supernet::Supernet;
-use super::session::Session;
+use super::state::TrainingState;
 use super::{Network, Objective};
 use crate::kernel::adam::Rule;
 use crate::kernel::{Activation, Weights};
@@ -34,7 +34,7 @@ fn numbers(json: &Json) -> Vec<f64> {
 
 /// The network whose link number `i` has the golden file's layer `layers[i]`.
 fn network(architecture: &Architecture, layers: &[usize], task: &dyn Task) -> Network {
-    Build { hidden: 128, activation: Activation::Relu }.wire(
+    HiddenLayers { hidden: 128, activation: Activation::Relu }.wire(
         architecture,
         raw_input,
         task,
@@ -86,15 +86,15 @@ fn twelve_networks_match_pytorch() {
         let start = network(&architecture, &layers, &*task);
         let objective =
             Objective::Squared { penalty_weight: f64::from(["regularized", "genotype"].contains(&method)) };
-        let session = || Session::new(start.clone(), &*task, &rows, objective, 16, false);
+        let state = || TrainingState::new(start.clone(), &*task, &rows, objective, 16, false);
         let batches: [Vec<u32>; 2] = [(0..16).collect(), (16..32).collect()];
 
         // A step of plain descent at rate 1 lays bare the gradient that the fused update applies.
-        let mut descent = session();
-        descent.differentiate(&batches[0], Wanted::Weights);
+        let mut descent = state();
+        descent.differentiate(&batches[0], GradientOf::Weights);
         let first_row: Vec<f32> = descent.pass.output().columns().map(|column| column[0]).collect();
         assert_close(&wide(&first_row), &numbers(&case["first_output_row"]), 1e-4, 1e-2, &what);
-        descent.step(&Clock::new(Rule::Sgd).tick(1.0, 0.0));
+        descent.step(&StepCounter::new(Rule::Sgd).next_step(1.0, 0.0));
         for ((before, after), layer) in
             start.graph.edges.iter().zip(&descent.network.graph.edges).zip(&layers)
         {
@@ -112,10 +112,10 @@ fn twelve_networks_match_pytorch() {
             );
         }
 
-        let (mut adam, mut clock) = (session(), Clock::new(Rule::Adam));
+        let (mut adam, mut counter) = (state(), StepCounter::new(Rule::Adam));
         let losses = (0..10).map(|step| {
-            let loss = adam.differentiate(&batches[step % 2], Wanted::Weights);
-            adam.step(&clock.tick(1e-3, 0.0));
+            let loss = adam.differentiate(&batches[step % 2], GradientOf::Weights);
+            adam.step(&counter.next_step(1e-3, 0.0));
             loss
         });
         assert_close(&wide(&losses.collect::<Vec<_>>()), &numbers(&case["losses"]), 1e-4, 0.0, &what);

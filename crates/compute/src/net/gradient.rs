@@ -1,7 +1,7 @@
 //! A network's gradient on its own. Training fuses it with Adam's step, and never stores it.
 
-use super::pass::Wanted;
-use super::session::Session;
+use super::pass::GradientOf;
+use super::state::TrainingState;
 use super::{Network, Objective};
 use crate::data::rows::Rows;
 use crate::kernel::{Weights, slices};
@@ -12,13 +12,13 @@ impl Network {
     /// of each edge that has any.
     pub fn loss_and_gradient(&self, task: &dyn Task, rows: &Rows) -> (f32, Vec<Weights>) {
         let objective = Objective::Squared { penalty_weight: 0.0 };
-        let mut session = Session::new(self.clone(), task, rows, objective, rows.len(), false);
-        let loss = session.differentiate(&(0..rows.len() as u32).collect::<Vec<_>>(), Wanted::Weights);
-        (loss, session.gradient())
+        let mut state = TrainingState::new(self.clone(), task, rows, objective, rows.len(), false);
+        let loss = state.differentiate(&(0..rows.len() as u32).collect::<Vec<_>>(), GradientOf::Weights);
+        (loss, state.gradient())
     }
 }
 
-impl Session<'_> {
+impl TrainingState<'_> {
     /// The gradient that the last backward pass implies, with no step taken.
     pub fn gradient(&mut self) -> Vec<Weights> {
         let graph = &self.network.graph;

@@ -1,11 +1,11 @@
 //! The backward pass against finite differences of the forward pass.
 
 use super::architecture::Architecture;
-use super::build::Build;
-use super::edge_work::Gate;
-use super::optimiser::Clock;
-use super::pass::Wanted;
-use super::session::Session;
+use super::build::HiddenLayers;
+use super::edge_pass::Gate;
+use super::optimiser::StepCounter;
+use super::pass::GradientOf;
+use super::state::TrainingState;
 use super::{Network, Objective, Operand, Operation, Units};
 use crate::data::rows::{Matrix, Rows};
 use crate::kernel::Activation;
@@ -42,7 +42,7 @@ struct Case<'a> {
 
 impl<'a> Case<'a> {
     fn new(task: &'a dyn Task, rows: &'a Rows, architecture: &Architecture, activation: Activation) -> Self {
-        let mut network = Build { hidden: 5, activation }.raw(architecture, job(task, rows), false);
+        let mut network = HiddenLayers { hidden: 5, activation }.raw(architecture, job(task, rows), false);
         // Masses well away from the collision's pole.
         for edge in &mut network.graph.edges {
             if let Operation::Physics(weights) = &mut edge.operation {
@@ -53,31 +53,31 @@ impl<'a> Case<'a> {
         Self { task, rows, network, objective: PLAIN, normed: false }
     }
 
-    fn session(&self) -> Session<'a> {
-        let mut session =
-            Session::new(self.network.clone(), self.task, self.rows, self.objective, ROWS, self.normed);
-        for norm in session.pass.edges.iter_mut().filter_map(|edge| edge.norm.as_mut()) {
+    fn state(&self) -> TrainingState<'a> {
+        let mut state =
+            TrainingState::new(self.network.clone(), self.task, self.rows, self.objective, ROWS, self.normed);
+        for norm in state.pass.edges.iter_mut().filter_map(|edge| edge.norm.as_mut()) {
             if norm.parameters.len() == 16 && norm.parameters[4] == 0.0 {
                 norm.parameters[10..12].fill(3.0);
             }
         }
-        session
+        state
     }
 
     /// Compares the slopes of the loss along every weight and every parameter of batch norm.
     fn check(&self) {
-        let mut stepped = self.session();
+        let mut stepped = self.state();
         loss(&mut stepped);
-        stepped.step(&Clock::new(Rule::Sgd).tick(1.0, 0.0));
-        let (mut session, mut checked) = (self.session(), 0);
-        for at in 0..parameters(&mut session).count() {
-            let start = *parameters(&mut session).nth(at).unwrap();
+        stepped.step(&StepCounter::new(Rule::Sgd).next_step(1.0, 0.0));
+        let (mut state, mut checked) = (self.state(), 0);
+        for at in 0..parameters(&mut state).count() {
+            let start = *parameters(&mut state).nth(at).unwrap();
             let slope = start - *parameters(&mut stepped).nth(at).unwrap();
             // A kink may lie within one step, but hardly within all.
             let errors = [1e-2, 3e-3, 1e-3, 3e-4].map(|step| {
                 let [above, below, _] = [step, -step, 0.0].map(|step| {
-                    *parameters(&mut session).nth(at).unwrap() = start + step;
-                    loss(&mut session)
+                    *parameters(&mut state).nth(at).unwrap() = start + step;
+                    loss(&mut state)
                 });
                 ((above - below) / (2.0 * step) - slope).abs()
             });
@@ -91,13 +91,13 @@ impl<'a> Case<'a> {
     }
 }
 
-fn loss(session: &mut Session) -> f32 {
-    session.differentiate(&(0..ROWS as u32).collect::<Vec<_>>(), Wanted::Weights)
+fn loss(state: &mut TrainingState) -> f32 {
+    state.differentiate(&(0..ROWS as u32).collect::<Vec<_>>(), GradientOf::Weights)
 }
 
-fn parameters<'a>(session: &'a mut Session) -> impl Iterator<Item = &'a mut f32> {
-    let weights = session.network.graph.edges.iter_mut().filter_map(|edge| edge.operation.weights_mut());
-    let norms = session.pass.edges.iter_mut().filter_map(|edge| edge.norm.as_mut());
+fn parameters<'a>(state: &'a mut TrainingState) -> impl Iterator<Item = &'a mut f32> {
+    let weights = state.network.graph.edges.iter_mut().filter_map(|edge| edge.operation.weights_mut());
+    let norms = state.pass.edges.iter_mut().filter_map(|edge| edge.norm.as_mut());
     weights
         .flat_map(|weights| weights.values.iter_mut())
         .chain(norms.flat_map(|norm| norm.parameters.iter_mut()))
@@ -130,9 +130,9 @@ fn batch_norm() {
 #[test]
 fn both_penalties() {
     for_both_tasks(|case| {
-        let plain = loss(&mut case.session());
+        let plain = loss(&mut case.state());
         let case = Case { objective: Objective::Squared { penalty_weight: 3.0 }, ..case };
-        assert!(loss(&mut case.session()) > plain + 0.05, "the penalty is not in play");
+        assert!(loss(&mut case.state()) > plain + 0.05, "the penalty is not in play");
         case.check();
     });
 }
@@ -167,32 +167,32 @@ fn a_probed_edge_that_is_not_finite_spoils_nothing() {
     let (task, rows) = (task("collision"), small_rows("collision"));
     let mut case = Case::new(&*task, &rows, &"y = fc(x) + physics(both)".parse().unwrap(), Activation::Relu);
     case.network.graph.edges[1].operation.weights_mut().unwrap().values.fill(0.0);
-    let mut session = case.session();
-    assert!(loss(&mut session).is_nan());
-    session.pass.edges[1].gate = Gate::Probed;
-    assert!(loss(&mut session).is_finite());
-    assert_eq!(session.pass.gate_gradient(&case.network.graph, 1), 0.0);
-    assert!(session.pass.gate_gradient(&case.network.graph, 0).is_normal());
+    let mut state = case.state();
+    assert!(loss(&mut state).is_nan());
+    state.pass.edges[1].gate = Gate::Probed;
+    assert!(loss(&mut state).is_finite());
+    assert_eq!(state.pass.gate_gradient(&case.network.graph, 1), 0.0);
+    assert!(state.pass.gate_gradient(&case.network.graph, 0).is_normal());
 }
 
 #[test]
 fn steps_that_are_sat_out_add_up_to_plain_adam() {
     let (task, rows) = (task("collision"), small_rows("collision"));
     let case = Case::new(&*task, &rows, &"y = fc(x) + fc(prior)".parse().unwrap(), Activation::Relu);
-    let (mut session, mut clock) = (Case { normed: true, ..case }.session(), Clock::new(Rule::Adam));
-    let bias = |session: &Session| f64::from(session.network.graph.layers().next().unwrap().bias(0));
-    let (mut expected, mut mean, mut square) = (bias(&session), 0.0, 0.0);
+    let (mut state, mut counter) = (Case { normed: true, ..case }.state(), StepCounter::new(Rule::Adam));
+    let bias = |state: &TrainingState| f64::from(state.network.graph.layers().next().unwrap().bias(0));
+    let (mut expected, mut mean, mut square) = (bias(&state), 0.0, 0.0);
     for step in 1..=700 {
         let sampled = [1, 2, 9, 40, 41, 600, 700].contains(&step);
-        session.pass.edges[0].gate = if sampled { Gate::Open } else { Gate::Closed };
-        loss(&mut session);
+        state.pass.edges[0].gate = if sampled { Gate::Open } else { Gate::Closed };
+        loss(&mut state);
         let gradient =
-            if sampled { session.pass.edges[0].delta.column(0).iter().sum::<f32>().into() } else { 0.0 };
-        session.step(&clock.tick(0.01, 0.1));
+            if sampled { state.pass.edges[0].delta.column(0).iter().sum::<f32>().into() } else { 0.0 };
+        state.step(&counter.next_step(0.01, 0.1));
         (mean, square) = (0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient * gradient);
         let root = f64::sqrt(square / (1.0 - 0.999f64.powi(step)));
         expected = expected * (1.0 - 0.01 * 0.1) - 0.01 * mean / (1.0 - 0.9f64.powi(step)) / (root + 1e-8);
-        assert!(!sampled || (bias(&session) - expected).abs() < 2e-5, "step {step}");
+        assert!(!sampled || (bias(&state) - expected).abs() < 2e-5, "step {step}");
     }
 }
 
@@ -200,9 +200,9 @@ fn steps_that_are_sat_out_add_up_to_plain_adam() {
 fn the_gradient_alone_is_that_of_the_fused_step() {
     for_both_tasks(|case| {
         let (mut stepped, (found_loss, gradient)) =
-            (case.session(), case.network.loss_and_gradient(case.task, case.rows));
+            (case.state(), case.network.loss_and_gradient(case.task, case.rows));
         assert_eq!(found_loss, loss(&mut stepped));
-        stepped.step(&Clock::new(Rule::Sgd).tick(1.0, 0.0));
+        stepped.step(&StepCounter::new(Rule::Sgd).next_step(1.0, 0.0));
         let moves = case.network.graph.layers().zip(stepped.network.graph.layers());
         for ((before, after), gradient) in moves.zip(&gradient) {
             for ((before, after), slope) in

@@ -23,7 +23,7 @@ struct Penalised<'a> {
     penalty: &'a dyn Penalty,
     weight: f32,
     scratch: Block,
-    /// For a penalty in double precision.
+    /// Working memory for a penalty that runs as a formula.
     memory: Vec<f64>,
     /// The prediction and its gradient in physical units, if the graph has others.
     predicted: Block,
@@ -31,14 +31,14 @@ struct Penalised<'a> {
 }
 
 impl<'a> Loss<'a> {
-    pub fn new(objective: Objective, task: &'a dyn Task, room: usize) -> Self {
-        let outputs = || Block::new(task.schema().outputs.len(), room);
+    pub fn new(objective: Objective, task: &'a dyn Task, capacity: usize) -> Self {
+        let outputs = || Block::new(task.schema().outputs.len(), capacity);
         let penalty = match (objective, task.penalty()) {
             (Objective::Squared { penalty_weight }, Some(penalty)) if penalty_weight > 0.0 => {
                 Some(Penalised {
                     penalty,
                     weight: penalty_weight as f32,
-                    scratch: Block::new(penalty.scratch(), room),
+                    scratch: Block::new(penalty.scratch(), capacity),
                     memory: Vec::new(),
                     predicted: outputs(),
                     gradient: outputs(),
@@ -82,7 +82,7 @@ impl Penalised<'_> {
             return weight
                 * self.penalty.apply(x, &batch.target.block, output, &mut self.scratch, weight, gradient);
         };
-        // In the outputs' typical scale, so that the balance does not hang on the user's units.
+        // The penalty is divided by the outputs' mean scale, so that its weight does not depend on units.
         let weight = weight * physical.scale.len() as f32 / physical.scale.iter().sum::<f32>();
         self.predicted.set_rows(rows);
         self.predicted.values_mut().copy_from_slice(output.values());

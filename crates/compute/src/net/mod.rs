@@ -5,7 +5,7 @@ pub(crate) mod architecture;
 mod batch;
 pub(crate) mod build;
 mod double;
-mod edge_work;
+mod edge_pass;
 #[cfg(test)]
 mod golden_tests;
 mod gradient;
@@ -20,9 +20,9 @@ mod probe;
 pub(crate) mod scaled;
 pub(crate) mod schedule;
 pub(crate) mod search;
-mod session;
+mod state;
 pub(crate) mod train;
 
 pub use graph::{Edge, Graph, Operation};
 pub(crate) use loss::Objective;
-pub use network::{Input, Network, Operand, Source, Units};
+pub use network::{Input, InputColumns, Network, Operand, Units};

@@ -30,13 +30,13 @@ pub struct Network {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Input {
-    pub source: Source,
+    pub source: InputColumns,
     /// `None`: the raw columns.
     pub map: Option<Affine>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Source {
+pub enum InputColumns {
     /// The schema's inputs.
     X,
     Prior,
@@ -55,7 +55,7 @@ pub struct Units {
     pub from_prior: bool,
     pub centre: Vec<f64>,
     pub scale: Vec<f64>,
-    /// Those of the physics operation; empty where no edge has it.
+    /// The physics operation's operands. It is empty if the graph has no physics edge.
     pub operands: Vec<Operand>,
     /// Whether the physics operation runs in double precision.
     #[serde(default, deserialize_with = "crate::encoding::since_format_2")]
@@ -76,7 +76,7 @@ impl Input {
     }
 }
 
-impl Source {
+impl InputColumns {
     pub(crate) fn width(self, task: &dyn Task) -> usize {
         let schema = task.schema();
         match self {

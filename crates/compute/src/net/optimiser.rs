@@ -4,7 +4,7 @@
 //! so their steps are only added up, and made in one go when the layer is next needed.
 
 use super::Graph;
-use super::edge_work::Gate;
+use super::edge_pass::Gate;
 use super::pass::Pass;
 use crate::kernel::adam::{BETA1, BETA2, EPSILON, Moments, Pace, Rule, STEPS_TO_REST};
 use crate::kernel::gradient_norm::squared_norm;
@@ -14,17 +14,17 @@ use crate::kernel::update::{self, Layer};
 
 /// Counts Adam's steps, for its bias corrections.
 #[derive(Clone, Copy)]
-pub struct Clock {
+pub struct StepCounter {
     rule: Rule,
     powers: [f64; 2],
 }
 
-impl Clock {
+impl StepCounter {
     pub fn new(rule: Rule) -> Self {
         Self { rule, powers: [1.0; 2] }
     }
 
-    pub fn tick(&mut self, rate: f64, weight_decay: f64) -> Pace {
+    pub fn next_step(&mut self, rate: f64, weight_decay: f64) -> Pace {
         self.powers = [self.powers[0] * BETA1, self.powers[1] * BETA2].map(|power| power.max(1e-30));
         let root = ((1.0 - self.powers[1]) / (1.0 - BETA2)).sqrt();
         let correction =
@@ -49,7 +49,7 @@ struct LayerState {
     rest: Vec<Rest>,
     weights: Tensor,
     norm: Tensor,
-    coast: Coast,
+    deferred: DeferredSteps,
 }
 
 struct Tensor {
@@ -57,12 +57,12 @@ struct Tensor {
     heading: Vec<f32>,
 }
 
-/// A layer's steps since its last gradient.
-struct Coast {
+/// The steps that a layer has skipped since its last gradient, summed up to be applied at once.
+struct DeferredSteps {
     steps: u32,
-    /// What is left of each moment.
+    /// The factor by which each of Adam's moments has decayed over those steps.
     decays: [f32; 2],
-    /// The move that is still owed: `weights = keep × weights − distance × heading`.
+    /// The update that is still to be applied: `weights = keep × weights − distance × heading`.
     keep: f32,
     distance: f32,
     /// Adam's ε at the last gradient, until the heading has been worked out with it.
@@ -70,7 +70,7 @@ struct Coast {
 }
 
 impl Optimiser {
-    pub fn new(graph: &Graph, pass: &Pass, room: usize, searching: bool) -> Self {
+    pub fn new(graph: &Graph, pass: &Pass, capacity: usize, searching: bool) -> Self {
         let tensor = |length| Tensor {
             moments: Moments::new(length),
             heading: vec![0.0; if searching { length } else { 0 }],
@@ -81,27 +81,27 @@ impl Optimiser {
                 rest: vec![Rest::default(); weights.map_or(0, |weights| weights.outputs())],
                 weights: tensor(weights.map_or(0, |weights| weights.values.len())),
                 norm: tensor(work.norm.as_ref().map_or(0, |norm| norm.parameters.len())),
-                coast: Coast { steps: STEPS_TO_REST, ..Coast::new(None) },
+                deferred: DeferredSteps { steps: STEPS_TO_REST, ..DeferredSteps::new(None) },
             }
         });
-        Self { layers: layers.collect(), scratch: update::Scratch::new(graph.widest(), room) }
+        Self { layers: layers.collect(), scratch: update::Scratch::new(graph.widest(), capacity) }
     }
 
     /// Brings the layers whose gates are not closed up to date.
     pub fn catch_up(&mut self, graph: &mut Graph, pass: &mut Pass) {
         for ((edge, work), layer) in graph.edges.iter_mut().zip(&mut pass.edges).zip(&mut self.layers) {
-            let Coast { keep, distance, .. } = layer.coast;
+            let DeferredSteps { keep, distance, .. } = layer.deferred;
             if work.gate == Gate::Closed || (keep == 1.0 && distance == 0.0) {
                 continue;
             }
-            let epsilon = layer.coast.epsilon.take();
+            let epsilon = layer.deferred.epsilon.take();
             if let Some(weights) = edge.operation.weights_mut() {
-                layer.weights.coast(&mut weights.values, keep, distance, epsilon);
+                layer.weights.apply_deferred(&mut weights.values, keep, distance, epsilon);
             }
             if let Some(norm) = &mut work.norm {
-                layer.norm.coast(&mut norm.parameters, keep, distance, epsilon);
+                layer.norm.apply_deferred(&mut norm.parameters, keep, distance, epsilon);
             }
-            (layer.coast.keep, layer.coast.distance) = (1.0, 0.0);
+            (layer.deferred.keep, layer.deferred.distance) = (1.0, 0.0);
         }
     }
 
@@ -111,10 +111,10 @@ impl Optimiser {
             let gradient = pass.gradient_of(graph, edge);
             let Some(weights) = graph.edges[edge].operation.weights_mut() else { continue };
             let Some((input, work)) = gradient else {
-                layer.coast.sit_out(pace);
+                layer.deferred.defer(pace);
                 continue;
             };
-            let [first, second] = layer.coast.decays;
+            let [first, second] = layer.deferred.decays;
             let pace = Pace {
                 first_decay: pace.first_decay * first,
                 second_decay: pace.second_decay * second,
@@ -125,7 +125,7 @@ impl Optimiser {
             if let Some(norm) = &mut work.norm {
                 layer.norm.moments.step(&mut norm.parameters, &norm.gradient, &pace);
             }
-            layer.coast = Coast::new(Some(pace.epsilon));
+            layer.deferred = DeferredSteps::new(Some(pace.epsilon));
         }
     }
 }
@@ -151,7 +151,7 @@ pub fn clip(graph: &Graph, pass: &mut Pass, limit: f32) -> f32 {
 }
 
 impl Tensor {
-    fn coast(&mut self, values: &mut [f32], keep: f32, distance: f32, epsilon: Option<f32>) {
+    fn apply_deferred(&mut self, values: &mut [f32], keep: f32, distance: f32, epsilon: Option<f32>) {
         if let Some(epsilon) = epsilon {
             self.moments.heading(epsilon, &mut self.heading);
         }
@@ -159,12 +159,12 @@ impl Tensor {
     }
 }
 
-impl Coast {
+impl DeferredSteps {
     fn new(epsilon: Option<f32>) -> Self {
         Self { steps: 0, decays: [1.0; 2], keep: 1.0, distance: 0.0, epsilon }
     }
 
-    fn sit_out(&mut self, pace: &Pace) {
+    fn defer(&mut self, pace: &Pace) {
         self.steps = self.steps.saturating_add(1);
         let moving = self.steps < STEPS_TO_REST;
         let first = if moving { self.decays[0] * pace.first_decay } else { 0.0 };

@@ -1,7 +1,7 @@
 //! The forward and the backward pass, on buffers that are allocated once.
 
 use super::batch::Batch;
-use super::edge_work::{EdgeWork, Gate};
+use super::edge_pass::{EdgePass, Gate};
 use super::{Edge, Graph, Network, Operation};
 use crate::kernel::dense::Destination;
 use crate::kernel::{Block, dense, slices};
@@ -9,7 +9,7 @@ use crate::task::{Physics, Task};
 
 /// Which gradients a backward pass is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wanted {
+pub enum GradientOf {
     Weights,
     Gates,
 }
@@ -23,22 +23,22 @@ pub struct Pass<'a> {
     rectified: Vec<bool>,
     /// The states that some edge adds to.
     summed: Vec<bool>,
-    pub edges: Vec<EdgeWork>,
+    pub edges: Vec<EdgePass>,
     scratch: dense::Scratch,
 }
 
 impl<'a> Pass<'a> {
     /// A search needs the gradient of a state even where that is zero, and batch norm if its
     /// columns are raw.
-    pub fn new(network: &Network, task: &'a dyn Task, room: usize, searching: bool) -> Self {
+    pub fn new(network: &Network, task: &'a dyn Task, capacity: usize, searching: bool) -> Self {
         let (graph, normed) = (&network.graph, searching && network.units.is_none());
         let physics = task.physics();
-        let blocks = || graph.widths.iter().map(|&width| Block::new(width, room)).collect();
+        let blocks = || graph.widths.iter().map(|&width| Block::new(width, capacity)).collect();
         let mut summed = vec![false; graph.widths.len()];
         let work = |edge: &Edge| {
             let alike =
                 graph.edges.iter().filter(|other| (other.target, other.offset) == (edge.target, edge.offset));
-            let mut work = EdgeWork::new(graph, edge, physics, room, normed);
+            let mut work = EdgePass::new(graph, edge, physics, capacity, normed);
             work.direct =
                 !searching && alike.count() == 1 && matches!(edge.operation, Operation::Activated(..));
             summed[edge.target] |= !work.direct;
@@ -90,14 +90,14 @@ impl<'a> Pass<'a> {
     }
 
     /// Carries the output's gradient back along the open edges.
-    pub fn backward(&mut self, graph: &Graph, batch: &Batch, wanted: Wanted) {
+    pub fn backward(&mut self, graph: &Graph, batch: &Batch, wanted: GradientOf) {
         self.reached.fill(false);
         self.reached[graph.output()] = true;
         for (edge, work) in graph.edges.iter().zip(&mut self.edges).rev() {
             let from_input = edge.source < graph.inputs;
             if work.gate != Gate::Open
                 || !self.reached[edge.target]
-                || (from_input && wanted == Wanted::Gates)
+                || (from_input && wanted == GradientOf::Gates)
             {
                 continue;
             }
@@ -127,7 +127,7 @@ impl<'a> Pass<'a> {
     }
 
     /// An edge's input and buffers, if the last backward pass went through it.
-    pub fn gradient_of(&mut self, graph: &Graph, edge: usize) -> Option<(&Block, &mut EdgeWork)> {
+    pub fn gradient_of(&mut self, graph: &Graph, edge: usize) -> Option<(&Block, &mut EdgePass)> {
         let (Edge { source, target, .. }, work) = (&graph.edges[edge], &mut self.edges[edge]);
         (work.gate == Gate::Open && self.reached[*target]).then_some((&self.states[*source], work))
     }

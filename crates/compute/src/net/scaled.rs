@@ -3,9 +3,9 @@
 
 use super::architecture::{Architecture, Link, Op, State};
 use super::batch::operands_of_prior;
-use super::build::Build;
+use super::build::HiddenLayers;
 use super::probe::probe_physics;
-use super::{Input, Network, Operand, Source, Units};
+use super::{Input, InputColumns, Network, Operand, Units};
 use crate::data::Affine;
 use crate::data::rows::Rows;
 use crate::kernel::Weights;
@@ -26,7 +26,7 @@ pub struct Scaling {
     pub operand_fall: f64,
 }
 
-impl Build {
+impl HiddenLayers {
     /// A skip from the prior becomes the origin of the units; every other link becomes an edge.
     pub fn scaled(
         &self,
@@ -39,7 +39,7 @@ impl Build {
             searching || architecture.has(Op::Physics) || architecture.links().contains(&PRIOR_SKIP);
         let learnt =
             Architecture::new(architecture.links().iter().copied().filter(|&link| link != PRIOR_SKIP));
-        let input = |state: State, source: Source| {
+        let input = |state: State, source: InputColumns| {
             let columns = source.columns(job.task, &job.train.inputs);
             // The second copy of x is never whitened, so that a search has both views to choose from.
             let map = if scaling.whiten && state != State::X2 {

@@ -24,7 +24,7 @@ pub enum Schedule {
 }
 
 impl Schedule {
-    /// The budget, and the steps in each unit of it.
+    /// The length of the training in its own unit (epochs or steps), and the steps in one such unit.
     pub fn budget(self, steps_an_epoch: u64) -> (u64, u64) {
         match self {
             Self::Plateau { epochs, .. } => (epochs, steps_an_epoch),

@@ -1,9 +1,9 @@
 //! The training loop.
 
-use super::optimiser::Clock;
-use super::pass::Wanted;
+use super::optimiser::StepCounter;
+use super::pass::GradientOf;
 use super::schedule::{Rate, Schedule, ticks};
-use super::session::Session;
+use super::state::TrainingState;
 use super::{Network, Objective};
 use crate::kernel::adam::Rule;
 use crate::learner::{Job, Observer, Progress};
@@ -14,7 +14,7 @@ pub struct Training {
     pub objective: Objective,
     pub rule: Rule,
     pub learning_rate: f64,
-    /// Over the number of rows: the more data, the less a prior belief should weigh.
+    /// AdamW's weight decay is this over the number of rows, so that it weighs less as data grows.
     pub weight_decay: f64,
     pub batch_size: usize,
     pub schedule: Schedule,
@@ -33,8 +33,9 @@ impl Training {
 
     pub fn run(&self, network: Network, job: Job, observer: &mut dyn Observer) -> Trained {
         let batch_size = self.batch_size.min(job.train.len());
-        let mut session = Session::new(network, job.task, job.train, self.objective, batch_size, false);
-        let (mut clock, mut rate) = (Clock::new(self.rule), Rate::new(self.schedule, self.learning_rate));
+        let mut state = TrainingState::new(network, job.task, job.train, self.objective, batch_size, false);
+        let (mut counter, mut rate) =
+            (StepCounter::new(self.rule), Rate::new(self.schedule, self.learning_rate));
         let mut shuffler = Stream::new(job.seed, "batches", 0);
         let mut order: Vec<u32> = (0..job.train.len() as u32).collect();
 
@@ -47,15 +48,15 @@ impl Training {
             shuffler.shuffle(&mut order);
             let mut total = 0.0;
             for (done, rows) in (1..).zip(order.chunks(batch_size)) {
-                total += f64::from(session.differentiate(rows, Wanted::Weights));
+                total += f64::from(state.differentiate(rows, GradientOf::Weights));
                 if !total.is_finite() {
                     return Trained {
-                        network: without_nan_payloads(session.network),
+                        network: without_nan_payloads(state.network),
                         epochs: epoch,
                         diverged: true,
                     };
                 }
-                session.step(&clock.tick(rate.at(step), self.weight_decay / order.len() as f64));
+                state.step(&counter.next_step(rate.at(step), self.weight_decay / order.len() as f64));
                 step += 1;
 
                 let train_loss = total / done as f64;
@@ -63,11 +64,11 @@ impl Training {
                     || job.cancel.is_cancelled()
                     || (done == batches && !rate.end_epoch(train_loss));
                 if ticks.next_if(|&tick| tick == step || last).is_some() {
-                    observer.observe(Progress { epoch, step, train_loss }, &session.network);
+                    observer.observe(Progress { epoch, step, train_loss }, &state.network);
                 }
                 if last {
                     return Trained {
-                        network: without_nan_payloads(session.network),
+                        network: without_nan_payloads(state.network),
                         epochs: epoch,
                         diverged: false,
                     };

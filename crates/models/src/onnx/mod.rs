@@ -9,7 +9,7 @@ mod proto;
 use std::collections::BTreeMap;
 
 use physweep_compute::kernel::{Activation, Weights};
-use physweep_compute::net::{Input, Network, Operand, Operation, Source};
+use physweep_compute::net::{Input, InputColumns, Network, Operand, Operation};
 use physweep_compute::task::{Physics, Task};
 use physweep_compute::{Column, ComputeError};
 use prost::Message;
@@ -85,13 +85,13 @@ impl Export<'_> {
     fn input(&mut self, input: &Input) -> String {
         let (builder, visible) = (&mut self.builder, 0..self.task.schema().inputs);
         let mut columns = match input.source {
-            Source::X => builder.columns(INPUTS, visible),
-            Source::Prior => PRIOR.into(),
-            Source::Both => {
+            InputColumns::X => builder.columns(INPUTS, visible),
+            InputColumns::Prior => PRIOR.into(),
+            InputColumns::Both => {
                 let x = builder.columns(INPUTS, visible);
                 builder.side_by_side(&[&x, PRIOR])
             }
-            Source::Column(column) => builder.columns(INPUTS, column..column + 1),
+            InputColumns::Column(column) => builder.columns(INPUTS, column..column + 1),
         };
         if let Some(map) = &input.map {
             let (centred, matrix) = (builder.with_row("Sub", &columns, map.centre()), map.matrix());

@@ -3,7 +3,7 @@
 use physweep_records::SearchOutcome;
 
 use super::physics_nas::{Gated, searched};
-use super::validation::{Judge, Validation};
+use super::validation::{CrossValidator, Validation};
 use crate::ComputeError;
 use crate::learner::{Cost, Job, Search};
 use crate::method::Method;
@@ -38,9 +38,9 @@ impl Adaptive {
         Ok(Self { gated: Gated::read(settings, task)?, validation: Validation::read(settings, task)? })
     }
 
-    pub fn arithmetic(&self, task: &dyn Task, rows: usize) -> f64 {
-        let one = self.validation.arithmetic(&Architecture::two_layers(&[Op::Fc]), task, rows);
-        self.gated.arithmetic(task, rows) + TYPICAL_CANDIDATES * one
+    pub fn multiply_adds(&self, task: &dyn Task, rows: usize) -> f64 {
+        let one = self.validation.multiply_adds(&Architecture::two_layers(&[Op::Fc]), task, rows);
+        self.gated.multiply_adds(task, rows) + TYPICAL_CANDIDATES * one
     }
 
     /// The likeliest graph, a few draws, and the likeliest at each depth with each kind of output.
@@ -62,7 +62,7 @@ impl Adaptive {
     }
 
     /// From the output back, each node gives up an edge if that scores no worse.
-    fn pruned(&self, mut best: Architecture, judge: &mut Judge) -> Architecture {
+    fn pruned(&self, mut best: Architecture, validator: &mut CrossValidator) -> Architecture {
         let mut nodes: Vec<State> = best.links().iter().rev().map(|link| link.node).collect();
         nodes.dedup();
         for node in nodes {
@@ -71,7 +71,7 @@ impl Adaptive {
                 .links()
                 .iter()
                 .filter(|&&link| link.node == node && Some(link) != self.gated.space.given);
-            best = judge.best(own.map(|&link| best.without(link)).chain([best.clone()]));
+            best = validator.best(own.map(|&link| best.without(link)).chain([best.clone()]));
         }
         best
     }
@@ -81,16 +81,17 @@ impl Search for Adaptive {
     fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         let gated = self.gated.cost(task, rows)?;
         Ok(Cost {
-            nanoseconds: gated.nanoseconds * self.arithmetic(task, rows) / self.gated.arithmetic(task, rows),
+            nanoseconds: gated.nanoseconds * self.multiply_adds(task, rows)
+                / self.gated.multiply_adds(task, rows),
             ..gated
         })
     }
 
     fn search(&self, job: Job) -> Result<SearchOutcome, ComputeError> {
-        let mut judge = self.validation.judge(job)?;
+        let mut validator = self.validation.validator(job)?;
         let searched = self.gated.run(job)?;
         let proposals = self.proposals(&searched.logits, job.seed);
-        let best = judge.best(proposals);
-        Ok(self.gated.outcome(&self.pruned(best, &mut judge), searched))
+        let best = validator.best(proposals);
+        Ok(self.gated.outcome(&self.pruned(best, &mut validator), searched))
     }
 }

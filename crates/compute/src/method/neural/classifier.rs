@@ -11,7 +11,7 @@ use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
 use crate::method::Method;
 use crate::net::schedule::Schedule;
 use crate::net::train::Training;
-use crate::net::{Edge, Graph, Input, Network, Objective, Operation, Source};
+use crate::net::{Edge, Graph, Input, InputColumns, Network, Objective, Operation};
 use crate::seed::Stream;
 use crate::setting::Settings;
 use crate::task::Task;
@@ -27,7 +27,7 @@ pub fn physics_feature() -> Method {
             let training = training(settings, task, "sgd", 0.5)?;
             let column =
                 task.physics_feature().ok_or_else(|| ComputeError::new("the task has no physics feature"))?;
-            Ok(Box::new(Classifier { source: Source::Column(column), hidden: None, training }))
+            Ok(Box::new(Classifier { source: InputColumns::Column(column), hidden: None, training }))
         },
         decode::<Network>,
     )
@@ -42,7 +42,7 @@ pub fn raw_mlp() -> Method {
         |settings, task| {
             let training = training(settings, task, "adam", 0.01)?;
             let hidden = Some((settings.count(&HIDDEN, 16), settings::activation(settings, "leaky_relu")));
-            Ok(Box::new(Classifier { source: Source::X, hidden, training }))
+            Ok(Box::new(Classifier { source: InputColumns::X, hidden, training }))
         },
         decode::<Network>,
     )
@@ -69,7 +69,7 @@ fn training(
 }
 
 struct Classifier {
-    source: Source,
+    source: InputColumns,
     hidden: Option<(usize, Activation)>,
     training: Training,
 }

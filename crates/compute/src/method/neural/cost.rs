@@ -11,7 +11,7 @@ const A_STEP: f64 = 0.45;
 const OVERHEAD: [f64; 2] = [1000.0, 60.0];
 
 /// Multiply-adds: one a weight and row for the forward pass, and two for the backward.
-pub fn arithmetic(steps: f64, weights: f64, batch_size: usize) -> f64 {
+pub fn multiply_adds(steps: f64, weights: f64, batch_size: usize) -> f64 {
     3.0 * steps * weights * batch_size as f64
 }
 

@@ -1,7 +1,7 @@
 //! The paper's five hand-made blends of prior and network, and any graph that a user writes.
 
-use super::recipe::{Recipe, Uses};
 use super::settings::{ARCHITECTURE, OF_TRAINING};
+use super::trainer::{PhysicsUse, Trainer};
 use crate::ComputeError;
 use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
 use crate::method::Method;
@@ -69,8 +69,8 @@ fn manual(name: &str, help: &str, learner: Configure) -> Method {
 
 struct Fixed {
     architecture: Architecture,
-    recipe: Recipe,
-    /// By the user, so that the results list its edges.
+    trainer: Trainer,
+    /// Whether the user wrote the architecture, in which case the results list its edges.
     written: bool,
 }
 
@@ -81,13 +81,13 @@ impl Fixed {
         task: &dyn Task,
         penalty: bool,
     ) -> Result<Self, ComputeError> {
-        let uses = Uses { operation: architecture.has(Op::Physics), penalty };
+        let uses = PhysicsUse { operation: architecture.has(Op::Physics), penalty };
         if uses.operation && task.physics().is_none() {
             return Err(ComputeError::new(
                 "it needs a physics operation, and the task has no `[parameters]` to estimate",
             ));
         }
-        Ok(Self { architecture, recipe: Recipe::read(settings, task, uses)?, written: false })
+        Ok(Self { architecture, trainer: Trainer::read(settings, task, uses)?, written: false })
     }
 
     fn boxed(
@@ -102,11 +102,11 @@ impl Fixed {
 
 impl Learner for Fixed {
     fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
-        Ok(self.recipe.cost(&self.architecture, task, rows))
+        Ok(self.trainer.cost(&self.architecture, task, rows))
     }
 
     fn unchanged_since(&self) -> Option<u32> {
-        self.recipe.design.protocol.unchanged_since()
+        self.trainer.config.protocol.unchanged_since()
     }
 
     fn has_curve(&self) -> bool {
@@ -115,6 +115,6 @@ impl Learner for Fixed {
 
     fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, ComputeError> {
         let edges = if self.written { self.architecture.edges() } else { Vec::new() };
-        Ok(Fit { edges, ..self.recipe.train(&self.architecture, job, observer).into() })
+        Ok(Fit { edges, ..self.trainer.train(&self.architecture, job, observer).into() })
     }
 }

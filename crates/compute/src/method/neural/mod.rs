@@ -6,8 +6,8 @@ mod cost;
 pub mod manual;
 pub mod physics_nas;
 pub mod random;
-mod recipe;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod trainer;
 mod validation;

@@ -3,8 +3,8 @@
 use physweep_records::SearchOutcome;
 
 use super::cost;
-use super::recipe::{Design, Protocol, Recipe, TUNED_RATE, Uses};
 use super::settings::*;
+use super::trainer::{NetworkConfig, PhysicsUse, Protocol, TUNED_RATE, Trainer};
 use crate::ComputeError;
 use crate::data::split::halves;
 use crate::learner::{Cost, Fit, Job, Learner, Observer, Search, decode};
@@ -31,7 +31,7 @@ const SHARE_COMPUTED: f64 = 0.3;
 /// A method that finds an architecture, and retrains it.
 pub fn searched(name: &str, help: &str, search: Configure) -> Method {
     let learner = |settings: &mut Settings, task: &dyn Task| {
-        Ok(Box::new(Retraining(Recipe::read(settings, task, Uses::ALL)?)) as _)
+        Ok(Box::new(Retraining(Trainer::read(settings, task, PhysicsUse::ALL)?)) as _)
     };
     Method::new(name, 2, help, learner, decode::<Network>).with_settings(OF_SEARCH).with_search(search)
 }
@@ -39,16 +39,16 @@ pub fn searched(name: &str, help: &str, search: Configure) -> Method {
 type Configure = fn(&mut Settings, &dyn Task) -> Result<Box<dyn Search>, ComputeError>;
 
 pub struct Gated {
-    pub design: Design,
+    pub config: NetworkConfig,
     pub space: Space,
     pub search: GatedSearch,
 }
 
 impl Gated {
     pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, ComputeError> {
-        let design = Design::read(settings, task, Uses::ALL)?;
-        let space = space(settings, design.protocol, task);
-        let (length, learning_rate, arch_learning_rate) = if design.protocol == Protocol::Paper {
+        let config = NetworkConfig::read(settings, task, PhysicsUse::ALL)?;
+        let space = space(settings, config.protocol, task);
+        let (length, learning_rate, arch_learning_rate) = if config.protocol == Protocol::Paper {
             let defaults = task.paper_search();
             let epochs = settings.count(&SEARCH_EPOCHS, defaults.epochs) as u64;
             (Length::Epochs(epochs), defaults.learning_rate, defaults.arch_learning_rate)
@@ -56,14 +56,14 @@ impl Gated {
             (Length::Steps(settings.count(&SEARCH_STEPS, 2000) as u64), TUNED_RATE / 2.0, 0.01)
         };
         let search = GatedSearch {
-            objective: design.objective,
+            objective: config.objective,
             length,
             batch_size: BATCH_SIZE,
             learning_rate: settings.real(&SEARCH_LEARNING_RATE, learning_rate),
             arch_learning_rate: settings.real(&ARCH_LEARNING_RATE, arch_learning_rate),
-            weight_decay: design.weight_decay(settings),
+            weight_decay: config.weight_decay(settings),
         };
-        Ok(Self { design, space, search })
+        Ok(Self { config, space, search })
     }
 
     pub fn run(&self, job: Job) -> Result<Searched, ComputeError> {
@@ -73,13 +73,13 @@ impl Gated {
                 "the training rows' groups cannot be split into two halves of two rows or more",
             ));
         }
-        Ok(self.search.run(&self.space, self.design.network(&self.space.candidates, job, true), halves, job))
+        Ok(self.search.run(&self.space, self.config.network(&self.space.candidates, job, true), halves, job))
     }
 
     /// Multiply-adds, counted as for a training on the share of the weights that a step touches.
-    pub fn arithmetic(&self, task: &dyn Task, rows: usize) -> f64 {
-        let weights = SHARE_COMPUTED * self.design.build.weight_count(&self.space.candidates, task) as f64;
-        cost::arithmetic(self.search.expected_steps(rows), weights, BATCH_SIZE)
+    pub fn multiply_adds(&self, task: &dyn Task, rows: usize) -> f64 {
+        let weights = SHARE_COMPUTED * self.config.layers.weight_count(&self.space.candidates, task) as f64;
+        cost::multiply_adds(self.search.expected_steps(rows), weights, BATCH_SIZE)
     }
 
     pub fn outcome(&self, architecture: &Architecture, searched: Searched) -> SearchOutcome {
@@ -117,12 +117,12 @@ impl Search for Gated {
                 GatedSearch::LEAST_ROWS
             )));
         }
-        let (build, candidates) = (&self.design.build, &self.space.candidates);
-        let weights = build.weight_count(candidates, task);
+        let (layers, candidates) = (&self.config.layers, &self.space.candidates);
+        let weights = layers.weight_count(candidates, task);
         Ok(Cost {
             nanoseconds: self.search.expected_steps(rows)
                 * cost::step_nanoseconds(SHARE_COMPUTED * weights as f64, BATCH_SIZE),
-            bytes: cost::bytes(task, weights, build.hidden * candidates.links().len(), BATCH_SIZE + 1, rows),
+            bytes: cost::bytes(task, weights, layers.hidden * candidates.links().len(), BATCH_SIZE + 1, rows),
         })
     }
 
@@ -133,7 +133,7 @@ impl Search for Gated {
 }
 
 /// Trains whatever architecture the method's search found.
-pub struct Retraining(pub Recipe);
+pub struct Retraining(pub Trainer);
 
 impl Learner for Retraining {
     /// The architecture is not known yet; a stream of two layers is typical.
@@ -142,7 +142,7 @@ impl Learner for Retraining {
     }
 
     fn unchanged_since(&self) -> Option<u32> {
-        self.0.design.protocol.unchanged_since()
+        self.0.config.protocol.unchanged_since()
     }
 
     fn has_curve(&self) -> bool {

@@ -4,7 +4,7 @@ use physweep_records::SearchOutcome;
 
 use super::adaptive_nas::Adaptive;
 use super::physics_nas::{outcome, searched, space};
-use super::recipe::{Design, Protocol, Uses};
+use super::trainer::{NetworkConfig, PhysicsUse, Protocol};
 use crate::ComputeError;
 use crate::learner::{Cost, Job, Search};
 use crate::method::Method;
@@ -16,7 +16,7 @@ use crate::task::Task;
 
 pub fn random_nas() -> Method {
     searched("random_nas", "One graph drawn at random from the search's space", |settings, task| {
-        let protocol = Design::read(settings, task, Uses::ALL)?.protocol;
+        let protocol = NetworkConfig::read(settings, task, PhysicsUse::ALL)?.protocol;
         Ok(Box::new(OneDraw(space(settings, protocol, task))))
     })
 }
@@ -54,7 +54,7 @@ struct BestOfMany(Adaptive);
 
 impl BestOfMany {
     fn is_paper(&self) -> bool {
-        self.0.gated.design.protocol == Protocol::Paper
+        self.0.gated.config.protocol == Protocol::Paper
     }
 }
 
@@ -66,15 +66,15 @@ impl Search for BestOfMany {
     fn search(&self, job: Job) -> Result<SearchOutcome, ComputeError> {
         let (Adaptive { gated, validation }, rows) = (&self.0, job.train.len());
         let mut left = if self.is_paper() {
-            gated.arithmetic(job.task, rows)
+            gated.multiply_adds(job.task, rows)
         } else {
-            self.0.arithmetic(job.task, rows)
+            self.0.multiply_adds(job.task, rows)
         };
         let affordable = draws(&gated.space, job.seed).take(MOST_DRAWS).take_while(|draw| {
             let open = left > 0.0;
-            left -= validation.arithmetic(draw, job.task, rows);
+            left -= validation.multiply_adds(draw, job.task, rows);
             open
         });
-        Ok(outcome(&validation.judge(job)?.best(affordable)))
+        Ok(outcome(&validation.validator(job)?.best(affordable)))
     }
 }

@@ -66,7 +66,7 @@ pub static SEARCH_LEARNING_RATE: Setting =
 pub static ARCH_LEARNING_RATE: Setting =
     Setting::new("arch_learning_rate", RATE, "The search's first learning rate for logits");
 
-/// Those of the methods that train a given architecture.
+/// The settings of every method that trains a network.
 pub const OF_TRAINING: &[&Setting] = &[
     &PROTOCOL,
     &HIDDEN,
@@ -82,7 +82,7 @@ pub const OF_TRAINING: &[&Setting] = &[
     &PENALTY_WEIGHT,
 ];
 
-/// What a search reads besides.
+/// The further settings of the methods that search for an architecture.
 pub const OF_SEARCH: &[&Setting] =
     &[&NODES, &SEARCH_EPOCHS, &SEARCH_STEPS, &SEARCH_LEARNING_RATE, &ARCH_LEARNING_RATE];
 

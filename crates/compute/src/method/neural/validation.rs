@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::cost;
-use super::recipe::{Protocol, Recipe, Uses};
+use super::trainer::{PhysicsUse, Protocol, Trainer};
 use crate::ComputeError;
 use crate::data::rows::Rows;
 use crate::data::split::folds;
@@ -21,10 +21,10 @@ const SHORTENING: u64 = 4;
 
 /// How candidates are trained for their score.
 #[derive(Clone, Copy)]
-pub struct Validation(pub Recipe);
+pub struct Validation(pub Trainer);
 
-pub struct Judge<'a> {
-    recipe: Recipe,
+pub struct CrossValidator<'a> {
+    trainer: Trainer,
     job: Job<'a>,
     /// The rows kept and the rows held out.
     folds: Vec<[Rows; 2]>,
@@ -33,16 +33,16 @@ pub struct Judge<'a> {
 
 impl Validation {
     pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, ComputeError> {
-        let mut recipe = Recipe::read(settings, task, Uses::ALL)?;
-        if let Schedule::Cosine { steps } = &mut recipe.training.schedule {
+        let mut trainer = Trainer::read(settings, task, PhysicsUse::ALL)?;
+        if let Schedule::Cosine { steps } = &mut trainer.training.schedule {
             *steps = steps.div_ceil(SHORTENING);
         }
-        Ok(Self(recipe))
+        Ok(Self(trainer))
     }
 
     /// The paper's trainings are long, so they get one fold.
     fn fold_count(&self, rows: usize) -> usize {
-        if self.0.design.protocol == Protocol::Paper {
+        if self.0.config.protocol == Protocol::Paper {
             1
         } else {
             (ENOUGH_ROWS * FOLDS).div_ceil(rows).min(FOLDS)
@@ -50,14 +50,14 @@ impl Validation {
     }
 
     /// The multiply-adds that one score takes.
-    pub fn arithmetic(&self, architecture: &Architecture, task: &dyn Task, rows: usize) -> f64 {
+    pub fn multiply_adds(&self, architecture: &Architecture, task: &dyn Task, rows: usize) -> f64 {
         let (training, kept) = (&self.0.training, rows - rows / FOLDS);
-        let weights = self.0.design.build.weight_count(&architecture.live(), task) as f64;
+        let weights = self.0.config.layers.weight_count(&architecture.live(), task) as f64;
         self.fold_count(rows) as f64
-            * cost::arithmetic(training.expected_steps(kept), weights, training.batch_size.min(kept))
+            * cost::multiply_adds(training.expected_steps(kept), weights, training.batch_size.min(kept))
     }
 
-    pub fn judge<'a>(&self, job: Job<'a>) -> Result<Judge<'a>, ComputeError> {
+    pub fn validator<'a>(&self, job: Job<'a>) -> Result<CrossValidator<'a>, ComputeError> {
         let folds = folds(job.train, FOLDS, job.seed);
         if folds.len() < 2 {
             return Err(ComputeError::new("the training rows are all of one group, so none can be held out"));
@@ -65,17 +65,22 @@ impl Validation {
         let used = folds.iter().take(self.fold_count(job.train.len()));
         let folds =
             used.map(|fold| [&fold.kept, &fold.held_out].map(|rows| job.train.select(rows))).collect();
-        Ok(Judge { recipe: self.0, job: Job { curve_points: 0, ..job }, folds, scores: BTreeMap::new() })
+        Ok(CrossValidator {
+            trainer: self.0,
+            job: Job { curve_points: 0, ..job },
+            folds,
+            scores: BTreeMap::new(),
+        })
     }
 }
 
-impl Judge<'_> {
+impl CrossValidator<'_> {
     /// The task's error on the held-out rows; infinite if a training diverges.
     pub fn score(&mut self, architecture: &Architecture) -> f64 {
         *self.scores.entry(architecture.live()).or_insert_with_key(|live| {
             let errors = self.folds.iter().map(|[kept, held_out]| {
                 let network =
-                    self.recipe.train(live, Job { train: kept, ..self.job }, &mut Unobserved).network;
+                    self.trainer.train(live, Job { train: kept, ..self.job }, &mut Unobserved).network;
                 let predicted = network.predict(self.job.task, &held_out.inputs);
                 predicted.map_or(f64::INFINITY, |predicted| self.job.task.error(&predicted, &held_out.y))
             });
@@ -84,7 +89,7 @@ impl Judge<'_> {
         })
     }
 
-    /// The first of those that score lowest.
+    /// The candidate with the lowest score. Ties go to the earlier one.
     pub fn best(&mut self, candidates: impl IntoIterator<Item = Architecture>) -> Architecture {
         let scored = candidates.into_iter().map(|candidate| (self.score(&candidate), candidate));
         scored.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a candidate").1

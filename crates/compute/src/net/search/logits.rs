@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use physweep_records::Probabilities;
 
-use super::space::{Sample, Space};
+use super::space::{GateSample, Space};
 use crate::kernel::adam::{Moments, Rule};
 use crate::net::architecture::Link;
-use crate::net::optimiser::Clock;
+use crate::net::optimiser::StepCounter;
 use crate::seed::Stream;
 
 const START_DEVIATION: f64 = 0.1;
-/// Times the logit, it is added to the gradient.
+/// The L2 penalty on the logits: this times a logit is added to its gradient.
 const DECAY: f32 = 1e-3;
 
 /// Each of its vectors has an entry for every edge, then one for every candidate, then padding.
@@ -20,7 +20,7 @@ pub struct Logits {
     softmax: Vec<f32>,
     pub(in crate::net) gradient: Vec<f32>,
     moments: Moments,
-    clock: Clock,
+    counter: StepCounter,
 }
 
 impl Logits {
@@ -33,8 +33,13 @@ impl Logits {
             (0..space.edges.len() + space.candidates.links().len()).map(value).collect();
         values.resize(values.len().next_multiple_of(8), 0.0);
         let (zeros, moments) = (vec![0.0; values.len()], Moments::new(values.len()));
-        let mut logits =
-            Self { values, softmax: zeros.clone(), gradient: zeros, moments, clock: Clock::new(Rule::Adam) };
+        let mut logits = Self {
+            values,
+            softmax: zeros.clone(),
+            gradient: zeros,
+            moments,
+            counter: StepCounter::new(Rule::Adam),
+        };
         logits.refresh(space);
         logits
     }
@@ -49,18 +54,18 @@ impl Logits {
     }
 
     /// Two edges a node, without replacement, and one operation an edge.
-    pub fn sample(&self, space: &Space, stream: &mut Stream, sample: &mut Sample) {
+    pub fn sample(&self, space: &Space, stream: &mut Stream, sample: &mut GateSample) {
         self.choose(space, sample, |odds, taken| draw(odds, taken, stream));
     }
 
-    pub fn draw(&self, space: &Space, stream: &mut Stream) -> Sample {
+    pub fn draw(&self, space: &Space, stream: &mut Stream) -> GateSample {
         let mut sample = space.blank_sample();
         self.sample(space, stream, &mut sample);
         sample
     }
 
     /// Each node's two likeliest edges, each with its likeliest operation.
-    pub fn likeliest(&self, space: &Space) -> Sample {
+    pub fn likeliest(&self, space: &Space) -> GateSample {
         let mut sample = space.blank_sample();
         self.choose(space, &mut sample, |odds, taken| {
             let free = (0..odds.len()).filter(|&at| Some(at) != taken);
@@ -70,7 +75,7 @@ impl Logits {
     }
 
     /// The likeliest architecture that has these links, one a node.
-    pub fn likeliest_with(&self, space: &Space, links: &[Link]) -> Sample {
+    pub fn likeliest_with(&self, space: &Space, links: &[Link]) -> GateSample {
         let mut forced = Self::from_fn(space, |at| self.values[at]);
         for (edge, candidates) in space.edges.iter().enumerate() {
             for candidate in candidates.clone().filter(|&at| links.contains(&space.candidates.links()[at])) {
@@ -84,7 +89,7 @@ impl Logits {
     fn choose(
         &self,
         space: &Space,
-        sample: &mut Sample,
+        sample: &mut GateSample,
         mut pick: impl FnMut(&[f32], Option<usize>) -> usize,
     ) {
         sample.picked.fill(false);
@@ -101,8 +106,9 @@ impl Logits {
         }
     }
 
-    /// `effect` gives the loss's slope along a candidate's result. It goes straight to the softmax.
-    pub fn differentiate(&mut self, space: &Space, sample: &Sample, effect: impl Fn(usize) -> f32) {
+    /// The straight-through estimator: `effect` gives the loss's gradient by a candidate's gate, which is
+    /// taken as the gradient by its probability.
+    pub fn differentiate(&mut self, space: &Space, sample: &GateSample, effect: impl Fn(usize) -> f32) {
         let (of_edges, of_candidates) = self.gradient.split_at_mut(space.edges.len());
         for (edge, candidates) in space.edges.iter().enumerate() {
             let picked = sample.picked[edge];
@@ -123,7 +129,7 @@ impl Logits {
         for (slope, value) in self.gradient.iter_mut().zip(&self.values) {
             *slope += DECAY * value;
         }
-        self.moments.step(&mut self.values, &self.gradient, &self.clock.tick(rate, 0.0));
+        self.moments.step(&mut self.values, &self.gradient, &self.counter.next_step(rate, 0.0));
         // A logit that only decays would end up a denormal.
         self.values.iter_mut().for_each(|value| *value = if value.abs() < 1e-12 { 0.0 } else { *value });
         self.refresh(space);
@@ -154,7 +160,7 @@ impl Logits {
     }
 }
 
-/// The entries of each softmax.
+/// The range of logits that each softmax covers: one for each node, then one for each edge.
 fn groups(space: &Space) -> impl Iterator<Item = Range<usize>> {
     let shift = space.edges.len();
     space

@@ -22,7 +22,7 @@ pub struct GatedSearch {
     pub batch_size: usize,
     pub learning_rate: f64,
     pub arch_learning_rate: f64,
-    /// Over the number of rows.
+    /// AdamW's weight decay is this over the number of training rows.
     pub weight_decay: f64,
 }
 
@@ -56,8 +56,8 @@ impl GatedSearch {
         let mut gates = Stream::new(job.seed, "gates", 0);
         let mut shuffler = Stream::new(job.seed, "search batches", 0);
         let logits = Logits::new(space, &mut gates);
-        let room = (self.batch_size + 1).min(job.train.len());
-        let mut supernet = Supernet::new(space, network, logits, job, self.objective, room);
+        let capacity = (self.batch_size + 1).min(job.train.len());
+        let mut supernet = Supernet::new(space, network, logits, job, self.objective, capacity);
         let mut sample = space.blank_sample();
 
         let batches = batch_count(for_weights.len().min(for_logits.len()), self.batch_size);

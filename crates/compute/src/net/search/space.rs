@@ -17,7 +17,7 @@ pub struct Space {
 
 /// One setting of the gates.
 #[derive(Clone, Debug)]
-pub struct Sample {
+pub struct GateSample {
     /// Whether each edge is one of its node's two.
     pub picked: Vec<bool>,
     /// Each edge's candidate.
@@ -50,11 +50,11 @@ impl Space {
         space
     }
 
-    pub fn blank_sample(&self) -> Sample {
-        Sample { picked: vec![false; self.edges.len()], chosen: vec![0; self.edges.len()] }
+    pub fn blank_sample(&self) -> GateSample {
+        GateSample { picked: vec![false; self.edges.len()], chosen: vec![0; self.edges.len()] }
     }
 
-    pub fn architecture(&self, sample: &Sample) -> Architecture {
+    pub fn architecture(&self, sample: &GateSample) -> Architecture {
         let picked = sample.chosen.iter().zip(&sample.picked).filter(|(_, picked)| **picked);
         Architecture::new(picked.map(|(&candidate, _)| self.candidates.links()[candidate]).chain(self.given))
     }

@@ -1,21 +1,21 @@
 //! The graph of all candidates, and its two kinds of step. Each computes only what it needs.
 
 use super::logits::Logits;
-use super::space::{Sample, Space};
+use super::space::{GateSample, Space};
 use crate::kernel::adam::Rule;
 use crate::learner::Job;
-use crate::net::edge_work::Gate;
-use crate::net::optimiser::Clock;
-use crate::net::pass::Wanted;
-use crate::net::session::Session;
+use crate::net::edge_pass::Gate;
+use crate::net::optimiser::StepCounter;
+use crate::net::pass::GradientOf;
+use crate::net::state::TrainingState;
 use crate::net::{Network, Objective};
 
 const CLIP_NORM: f32 = 10.0;
 
 pub struct Supernet<'a> {
     space: &'a Space,
-    session: Session<'a>,
-    clock: Clock,
+    state: TrainingState<'a>,
+    counter: StepCounter,
     pub logits: Logits,
     /// The states from which the sampled edges lead to the output.
     live: Vec<bool>,
@@ -28,24 +28,24 @@ impl<'a> Supernet<'a> {
         logits: Logits,
         job: Job<'a>,
         objective: Objective,
-        room: usize,
+        capacity: usize,
     ) -> Self {
         let live = vec![false; network.graph.widths.len()];
-        let session = Session::new(network, job.task, job.train, objective, room, true);
-        Self { space, session, clock: Clock::new(Rule::Adam), logits, live }
+        let state = TrainingState::new(network, job.task, job.train, objective, capacity, true);
+        Self { space, state, counter: StepCounter::new(Rule::Adam), logits, live }
     }
 
     /// Returns the loss.
-    pub fn step_logits(&mut self, sample: &Sample, rows: &[u32], rate: f64) -> f32 {
+    pub fn step_logits(&mut self, sample: &GateSample, rows: &[u32], rate: f64) -> f32 {
         let loss = self.differentiate_logits(sample, rows);
         self.logits.step(self.space, rate);
         loss
     }
 
-    pub fn differentiate_logits(&mut self, sample: &Sample, rows: &[u32]) -> f32 {
-        self.set_gates(sample, Wanted::Gates);
-        let loss = self.session.differentiate(rows, Wanted::Gates);
-        let Session { pass, network, .. } = &self.session;
+    pub fn differentiate_logits(&mut self, sample: &GateSample, rows: &[u32]) -> f32 {
+        self.set_gates(sample, GradientOf::Gates);
+        let loss = self.state.differentiate(rows, GradientOf::Gates);
+        let TrainingState { pass, network, .. } = &self.state;
         self.logits
             .differentiate(self.space, sample, |candidate| pass.gate_gradient(&network.graph, candidate));
         loss
@@ -54,23 +54,23 @@ impl<'a> Supernet<'a> {
     /// Returns the loss, and the gradient's norm before clipping.
     pub fn step_weights(
         &mut self,
-        sample: &Sample,
+        sample: &GateSample,
         rows: &[u32],
         rate: f64,
         weight_decay: f64,
     ) -> (f32, f32) {
-        self.set_gates(sample, Wanted::Weights);
-        let loss = self.session.differentiate(rows, Wanted::Weights);
-        let norm = self.session.clip(CLIP_NORM);
-        self.session.step(&self.clock.tick(rate, weight_decay));
+        self.set_gates(sample, GradientOf::Weights);
+        let loss = self.state.differentiate(rows, GradientOf::Weights);
+        let norm = self.state.clip(CLIP_NORM);
+        self.state.step(&self.counter.next_step(rate, weight_decay));
         (loss, norm)
     }
 
-    /// The weights need only sampled operations that reach the output. The gates of such nodes
-    /// need more: every edge's sampled operation, both operations of a sampled edge, and so the
-    /// value of every node.
-    fn set_gates(&mut self, sample: &Sample, wanted: Wanted) {
-        let Session { pass, network, .. } = &mut self.session;
+    /// A weight step computes only the sampled operations that reach the output. A logit step also
+    /// probes, for each node that reaches it, every edge's sampled operation and both operations of
+    /// a sampled edge. Those can read any node, so all nodes are computed.
+    fn set_gates(&mut self, sample: &GateSample, wanted: GradientOf) {
+        let TrainingState { pass, network, .. } = &mut self.state;
         self.live.fill(false);
         self.live[network.graph.output()] = true;
         for (edge, candidates) in self.space.edges.iter().enumerate().rev() {
@@ -80,9 +80,9 @@ impl<'a> Supernet<'a> {
             for candidate in candidates.clone() {
                 let chosen = candidate == sample.chosen[edge];
                 pass.edges[candidate].gate = match wanted {
-                    Wanted::Weights if picked && chosen && live => Gate::Open,
-                    Wanted::Gates if picked && chosen => Gate::Open,
-                    Wanted::Gates if (picked || chosen) && live => Gate::Probed,
+                    GradientOf::Weights if picked && chosen && live => Gate::Open,
+                    GradientOf::Gates if picked && chosen => Gate::Open,
+                    GradientOf::Gates if (picked || chosen) && live => Gate::Probed,
                     _ => Gate::Closed,
                 };
             }

@@ -27,15 +27,16 @@ pub(super) fn bounded(graph: &mut Graph, parameter: &Parameter, operand: Term) -
     graph.with(Min, raised, max)
 }
 
-/// From a value that starts on a bound, operands of both signs lead inward, by less than `room`.
-fn reflected(graph: &mut Graph, operand: Term, size: f64, room: f64) -> Term {
+/// From a value that starts on a bound, operands of both signs lead inward, by less than `width`.
+fn reflected(graph: &mut Graph, operand: Term, size: f64, width: f64) -> Term {
     let magnitude = graph.unary(Unary::Abs, operand);
-    let distance = graph.with(Multiply, magnitude, size.min(room));
-    let share = graph.with(Divide, distance, room);
+    let distance = graph.with(Multiply, magnitude, size.min(width));
+    let share = graph.with(Divide, distance, width);
     let braking = graph.with(Add, share, 1.0);
     graph.binary(Divide, distance, braking)
 }
 
+/// A smooth change that stays between `-below` and `above`:
 /// (h − 1) / (h / above + 1 / below), where h = u + √(u² + 1) runs from 0 through 1 to infinity.
 fn squeezed(graph: &mut Graph, operand: Term, size: f64, below: f64, above: f64) -> Term {
     let u = graph.with(Multiply, operand, (size / below + size / above).min(1.0));

@@ -16,10 +16,10 @@ pub enum Gate {
     Closed,
 }
 
-pub struct EdgeWork {
+pub struct EdgePass {
     pub gate: Gate,
     pub norm: Option<Norm>,
-    /// Whether it is an activation that nothing is added to, and so is written straight to its state.
+    /// Whether the edge is the only one into its state, so that its activation is written straight there.
     pub direct: bool,
     /// The layer's result, normalised in place.
     layer: Block,
@@ -30,12 +30,18 @@ pub struct EdgeWork {
     physics_scratch: Block,
     /// The gradient that the physics operation is handed, in physical units.
     unscaled: Block,
-    /// For a physics operation in double precision.
+    /// Working memory for a physics operation that runs as a formula.
     memory: Vec<f64>,
 }
 
-impl EdgeWork {
-    pub fn new(graph: &Graph, edge: &Edge, physics: Option<&dyn Physics>, room: usize, normed: bool) -> Self {
+impl EdgePass {
+    pub fn new(
+        graph: &Graph,
+        edge: &Edge,
+        physics: Option<&dyn Physics>,
+        capacity: usize,
+        normed: bool,
+    ) -> Self {
         let units = edge.operation.weights().map_or(0, |weights| weights.outputs());
         let (after, scratch, norm_scale) = match (&edge.operation, physics) {
             (Operation::Activated(..), _) => (units, 0, Some(1.0)),
@@ -48,14 +54,14 @@ impl EdgeWork {
             gate: Gate::Open,
             memory: Vec::new(),
             direct: false,
-            norm: norm_scale.filter(|_| normed).map(|scale| Norm::new(units, room, scale)),
-            layer: Block::new(units, room),
-            after: Block::new(after, room),
-            delta: Block::new(units, room),
-            physics_scratch: Block::new(scratch, room),
+            norm: norm_scale.filter(|_| normed).map(|scale| Norm::new(units, capacity, scale)),
+            layer: Block::new(units, capacity),
+            after: Block::new(after, capacity),
+            delta: Block::new(units, capacity),
+            physics_scratch: Block::new(scratch, capacity),
             unscaled: Block::new(
                 if matches!(edge.operation, Operation::Physics(_)) { after } else { 0 },
-                room,
+                capacity,
             ),
         }
     }

@@ -3,13 +3,13 @@
 use super::batch::{Batch, Targets};
 use super::loss::Loss;
 use super::optimiser::{Optimiser, clip};
-use super::pass::{Pass, Wanted};
+use super::pass::{GradientOf, Pass};
 use super::{Network, Objective};
 use crate::data::rows::Rows;
 use crate::kernel::adam::Pace;
 use crate::task::Task;
 
-pub struct Session<'a> {
+pub struct TrainingState<'a> {
     pub network: Network,
     pub pass: Pass<'a>,
     batch: Batch,
@@ -17,22 +17,22 @@ pub struct Session<'a> {
     optimiser: Optimiser,
 }
 
-impl<'a> Session<'a> {
-    /// `room` is the most rows that a minibatch will have.
+impl<'a> TrainingState<'a> {
+    /// `capacity` is the most rows that a minibatch will have.
     pub fn new(
         network: Network,
         task: &'a dyn Task,
         rows: &Rows,
         objective: Objective,
-        room: usize,
+        capacity: usize,
         searching: bool,
     ) -> Self {
-        let pass = Pass::new(&network, task, room, searching);
-        let loss = Loss::new(objective, task, room);
+        let pass = Pass::new(&network, task, capacity, searching);
+        let loss = Loss::new(objective, task, capacity);
         let targets = Targets { y: &rows.y, penalised: loss.is_penalised() };
         Self {
-            batch: Batch::new(&network, task, &rows.inputs, Some(targets), room),
-            optimiser: Optimiser::new(&network.graph, &pass, room, searching),
+            batch: Batch::new(&network, task, &rows.inputs, Some(targets), capacity),
+            optimiser: Optimiser::new(&network.graph, &pass, capacity, searching),
             network,
             pass,
             loss,
@@ -40,7 +40,7 @@ impl<'a> Session<'a> {
     }
 
     /// Runs both passes on these rows, and returns their loss.
-    pub fn differentiate(&mut self, rows: &[u32], wanted: Wanted) -> f32 {
+    pub fn differentiate(&mut self, rows: &[u32], wanted: GradientOf) -> f32 {
         self.optimiser.catch_up(&mut self.network.graph, &mut self.pass);
         self.batch.load(rows, self.pass.states_mut());
         self.pass.forward(&self.network.graph, &self.batch);

@@ -7,7 +7,7 @@ use crate::kernel::Activation;
 use crate::kernel::adam::Rule;
 use crate::learner::{Cost, Fit, Job, Observer};
 use crate::net::architecture::Architecture;
-use crate::net::build::Build;
+use crate::net::build::HiddenLayers;
 use crate::net::scaled::Scaling;
 use crate::net::schedule::Schedule;
 use crate::net::train::{Trained, Training};
@@ -24,7 +24,7 @@ pub enum Protocol {
 }
 
 impl Protocol {
-    /// The reproduction of the paper keeps its bits, whatever becomes of the tuned recipe.
+    /// The reproduction of the paper keeps its bits, whatever becomes of the tuned protocol.
     pub fn unchanged_since(self) -> Option<u32> {
         (self == Self::Paper).then_some(1)
     }
@@ -32,25 +32,25 @@ impl Protocol {
 
 /// Which of the task's physics a method uses, where the task has it.
 #[derive(Clone, Copy)]
-pub struct Uses {
+pub struct PhysicsUse {
     pub operation: bool,
     pub penalty: bool,
 }
 
-impl Uses {
+impl PhysicsUse {
     pub const ALL: Self = Self { operation: true, penalty: true };
 }
 
-/// What a search and a training have in common.
+/// The settings that a search and a training share.
 #[derive(Clone, Copy, Debug)]
-pub struct Design {
+pub struct NetworkConfig {
     pub protocol: Protocol,
-    pub build: Build,
+    pub layers: HiddenLayers,
     pub objective: Objective,
 }
 
-impl Design {
-    pub fn read(settings: &mut Settings, task: &dyn Task, uses: Uses) -> Result<Self, ComputeError> {
+impl NetworkConfig {
+    pub fn read(settings: &mut Settings, task: &dyn Task, uses: PhysicsUse) -> Result<Self, ComputeError> {
         let (protocol, hidden, activation) = if settings.text(&PROTOCOL, "tuned") == "paper" {
             (Protocol::Paper, 128, Activation::Relu)
         } else {
@@ -61,14 +61,14 @@ impl Design {
         };
         let penalised = uses.penalty && task.penalty().is_some();
         let penalty_weight = if penalised { settings.real(&PENALTY_WEIGHT, 1.0) } else { 0.0 };
-        let build = Build { hidden: settings.count(&HIDDEN, hidden), activation };
-        Ok(Self { protocol, build, objective: Objective::Squared { penalty_weight } })
+        let layers = HiddenLayers { hidden: settings.count(&HIDDEN, hidden), activation };
+        Ok(Self { protocol, layers, objective: Objective::Squared { penalty_weight } })
     }
 
     pub fn network(&self, architecture: &Architecture, job: Job, searching: bool) -> Network {
         match self.protocol {
-            Protocol::Paper => self.build.raw(architecture, job, searching),
-            Protocol::Tuned(scaling) => self.build.scaled(architecture, job, scaling, searching),
+            Protocol::Paper => self.layers.raw(architecture, job, searching),
+            Protocol::Tuned(scaling) => self.layers.scaled(architecture, job, scaling, searching),
         }
     }
 
@@ -78,44 +78,44 @@ impl Design {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Recipe {
-    pub design: Design,
+pub struct Trainer {
+    pub config: NetworkConfig,
     pub training: Training,
 }
 
-impl Recipe {
-    pub fn read(settings: &mut Settings, task: &dyn Task, uses: Uses) -> Result<Self, ComputeError> {
-        let design = Design::read(settings, task, uses)?;
-        let (learning_rate, schedule) = if design.protocol == Protocol::Paper {
+impl Trainer {
+    pub fn read(settings: &mut Settings, task: &dyn Task, uses: PhysicsUse) -> Result<Self, ComputeError> {
+        let config = NetworkConfig::read(settings, task, uses)?;
+        let (learning_rate, schedule) = if config.protocol == Protocol::Paper {
             let epochs = settings.count(&EPOCHS, 50_000) as u64;
             (1e-3, Schedule::Plateau { epochs, min_rate: settings.real(&MIN_LEARNING_RATE, 1e-6) })
         } else {
             (TUNED_RATE, Schedule::Cosine { steps: settings.count(&STEPS, 8000) as u64 })
         };
         let training = Training {
-            objective: design.objective,
+            objective: config.objective,
             rule: Rule::Adam,
             learning_rate: settings.real(&LEARNING_RATE, learning_rate),
-            weight_decay: design.weight_decay(settings),
+            weight_decay: config.weight_decay(settings),
             batch_size: settings.count(&BATCH_SIZE, 16),
             schedule,
         };
-        Ok(Self { design, training })
+        Ok(Self { config, training })
     }
 
     pub fn cost(&self, architecture: &Architecture, task: &dyn Task, rows: usize) -> Cost {
-        let weights = self.design.build.weight_count(architecture, task);
+        let weights = self.config.layers.weight_count(architecture, task);
         cost::of_training(
             &self.training,
             task,
             weights,
-            self.design.build.hidden * architecture.links().len(),
+            self.config.layers.hidden * architecture.links().len(),
             rows,
         )
     }
 
     pub fn train(&self, architecture: &Architecture, job: Job, observer: &mut dyn Observer) -> Trained {
-        self.training.run(self.design.network(architecture, job, false), job, observer)
+        self.training.run(self.config.network(architecture, job, false), job, observer)
     }
 }
 
