@@ -92,6 +92,21 @@ pub struct ReportOptions {
     /// Names of axes.
     pub rows: Option<Vec<String>>,
     pub columns: Option<Vec<String>>,
+    /// What to show in place of a label, the name of an axis, or the metric, whose key is `metric`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub names: BTreeMap<String, String>,
+    /// The same for the task's inputs and outputs.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub column_names: BTreeMap<String, String>,
+    /// The width of the figures, in millimetres.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub width: Option<f64>,
+}
+
+impl ReportOptions {
+    /// Widths in millimetres that fit one column, and both columns, of the usual two-column page.
+    pub const ONE_COLUMN: f64 = 80.0;
+    pub const TWO_COLUMNS: f64 = 160.0;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

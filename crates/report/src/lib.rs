@@ -28,7 +28,7 @@ pub use error::{Error, Result};
 pub use folder::Displaced;
 use folder::LockedFolder;
 pub use number::counted;
-use physweep_records::Results;
+use physweep_records::{Explanation, Results};
 use physweep_stats as stats;
 use rayon::prelude::*;
 use store::{SweepMetadata, TableSet};
@@ -74,6 +74,15 @@ pub fn build(dir: &Path) -> Result<Report> {
     Ok(Report { page, displaced })
 }
 
+/// A figure of the formula's error against each input that matters, with the learnt correction drawn
+/// through it. The extension is `svg`, `png` or `pdf`, in either case; any other gives `None`.
+pub fn correction_figure(explanations: &[Explanation], extension: &str) -> Option<Result<Vec<u8>>> {
+    let format = draw::Format::ALL.into_iter().find(|it| it.extension().eq_ignore_ascii_case(extension))?;
+    let figure = figure::of_model(explanations);
+    let files = draw::Exporter::new().files(&figure.drawing, &figure.title, &[format]);
+    Some(files.map(|mut files| files.remove(0).1).writing(Path::new("the figure")))
+}
+
 /// Each file's path and bytes.
 fn render(study: &Study, details: &Details) -> std::result::Result<Vec<(String, Vec<u8>)>, Cause> {
     let context = figure::Context::new(study, details);
@@ -85,11 +94,16 @@ fn render(study: &Study, details: &Details) -> std::result::Result<Vec<(String, 
         );
     }
     let exporter = draw::Exporter::new();
-    let exports: Vec<_> =
-        figures.par_iter().with_max_len(1).map(|it| exporter.files(&it.drawing, &it.title)).collect();
+    let exports: Vec<_> = figures
+        .par_iter()
+        .with_max_len(1)
+        .map(|it| exporter.files(&it.drawing, &it.title, &draw::Format::ALL))
+        .collect();
     for (figure, export) in figures.iter().zip(exports) {
         files.extend(
-            export?.map(|(extension, bytes)| (format!("figures/{}.{extension}", figure.name), bytes)),
+            export?
+                .into_iter()
+                .map(|(format, bytes)| (format!("figures/{}.{}", figure.name, format.extension()), bytes)),
         );
     }
     Ok(files)

@@ -55,3 +55,32 @@ pub fn variance(influences: &[Influence]) -> f64 {
     let without = influences.iter().map(|it| it.excess / (1.0 - it.share));
     without.map(|change| change * change).sum::<f64>() * (count - 1.0) / count
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `mae` and `mape` are means of the first power of a row's error; `rmse` and `log_rmse` of the second.
+    #[test]
+    fn a_blocks_influence_is_the_change_from_leaving_it_out() {
+        let rows: Vec<f64> =
+            (0..310).map(|row| 1.0 + f64::from(row * row % 17) + f64::from(row / 100)).collect();
+        for power in [1.0, 2.0] {
+            let error = |rows: &[f64]| {
+                let powers: Vec<f64> = rows.iter().map(|&row| libm::pow(row, power)).collect();
+                libm::pow(crate::mean(&powers).unwrap(), 1.0 / power)
+            };
+            let blocks = (0..).zip(rows.chunks(10)).map(|(block, own)| TestBlock {
+                block,
+                rows: 10,
+                error: error(own),
+            });
+            let blocks: Vec<TestBlock> = blocks.collect();
+            for (index, it) in influences([(error(&rows), &blocks[..])]).iter().enumerate() {
+                let rest = [&rows[..10 * index], &rows[10 * index + 10..]].concat();
+                let change = libm::log(error(&rows) / error(&rest));
+                assert!((it.excess / (1.0 - it.share) / change - 1.0).abs() < 0.03, "{power} {index}");
+            }
+        }
+    }
+}

@@ -11,6 +11,21 @@ use crate::error::Cause;
 const ZOOM: f32 = 2.0;
 const LONGEST_SIDE: f32 = 6000.0;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Svg,
+    Png,
+    Pdf,
+}
+
+impl Format {
+    pub const ALL: [Self; 3] = [Self::Svg, Self::Png, Self::Pdf];
+
+    pub fn extension(self) -> &'static str {
+        ["svg", "png", "pdf"][self as usize]
+    }
+}
+
 pub struct Exporter {
     options: Options<'static>,
     font_face: String,
@@ -23,21 +38,33 @@ impl Exporter {
         Self { options, font_face: font_face() }
     }
 
-    /// Each file's extension and bytes.
-    pub fn files(&self, drawing: &Drawing, title: &str) -> Result<[(&'static str, Vec<u8>); 3], Cause> {
+    pub fn files(
+        &self,
+        drawing: &Drawing,
+        title: &str,
+        formats: &[Format],
+    ) -> Result<Vec<(Format, Vec<u8>)>, Cause> {
         let tree = Tree::from_str(&drawing.svg(title, ""), &self.options)?;
-        let zoom = ZOOM.min(LONGEST_SIDE / tree.size().width().max(tree.size().height()));
-        let size = tree.size().to_int_size().scale_by(zoom).ok_or("the figure is empty")?;
-        let mut pixels = Pixmap::new(size.width(), size.height()).ok_or("the figure is too large")?;
-        resvg::render(&tree, Transform::from_scale(zoom, zoom), &mut pixels.as_mut());
-        let pdf =
-            svg2pdf::to_pdf(&tree, Default::default(), Default::default()).map_err(|it| it.to_string())?;
-        Ok([
-            ("svg", drawing.svg(title, &self.font_face).into()),
-            ("png", pixels.encode_png()?),
-            ("pdf", in_order(&pdf)),
-        ])
+        let bytes = |format| match format {
+            Format::Svg => Ok(drawing.svg(title, &self.font_face).into()),
+            Format::Png => png(&tree),
+            Format::Pdf => pdf(&tree),
+        };
+        formats.iter().map(|&format| Ok((format, bytes(format)?))).collect()
     }
+}
+
+fn png(tree: &Tree) -> Result<Vec<u8>, Cause> {
+    let zoom = ZOOM.min(LONGEST_SIDE / tree.size().width().max(tree.size().height()));
+    let size = tree.size().to_int_size().scale_by(zoom).ok_or("the figure is empty")?;
+    let mut pixels = Pixmap::new(size.width(), size.height()).ok_or("the figure is too large")?;
+    resvg::render(tree, Transform::from_scale(zoom, zoom), &mut pixels.as_mut());
+    Ok(pixels.encode_png()?)
+}
+
+fn pdf(tree: &Tree) -> Result<Vec<u8>, Cause> {
+    let pdf = svg2pdf::to_pdf(tree, Default::default(), Default::default()).map_err(|it| it.to_string())?;
+    Ok(in_order(&pdf))
 }
 
 /// svg2pdf lists resources in a hash map's order, one a line. Sorting those lines moves no object,

@@ -13,7 +13,7 @@ mod scale;
 mod sheet;
 
 pub use drawing::{Anchor, Drawing, Point};
-pub use export::Exporter;
+pub use export::{Exporter, Format};
 pub use font::{font_face, shortened, widest, wrapped};
 pub use panel::Panel;
 pub use pen::{INK, Marker, Pen, SOFT, method_pens, nth_pen};

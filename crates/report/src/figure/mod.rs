@@ -1,6 +1,7 @@
 //! The figures. Each kind is a file, and draws nothing where the sweep has nothing for it.
 
 mod architectures;
+mod correction;
 mod curves;
 mod efficiency;
 mod errors;
@@ -10,6 +11,7 @@ mod search;
 mod usage;
 mod winners;
 
+pub use correction::of_model;
 pub use fields::{Animation, films};
 
 use crate::draw::{Drawing, LegendEntry, Pen, method_pens, sheet};
@@ -52,6 +54,7 @@ impl<'a> Context<'a> {
     pub fn figures(&self) -> Vec<Figure> {
         let kinds = [
             winners::map,
+            correction::of_best_method,
             errors::against_axes,
             errors::by_seed,
             efficiency::rows_needed,

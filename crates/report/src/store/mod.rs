@@ -3,6 +3,7 @@
 mod about;
 mod checksum;
 mod details;
+mod explanations;
 mod main_tables;
 mod reader;
 mod scoring;
@@ -16,14 +17,15 @@ pub use reader::{Row, TableSet, is_ours};
 
 use crate::Result;
 
-/// Only `predictions` may be absent.
-pub const TABLES: [&str; 12] = [
+/// `predictions` is written only on request. Folders of earlier versions lack some others.
+pub const TABLES: [&str; 13] = [
     "trials",
     "scores",
     "summary",
     "blocks",
     "parameters",
     "predictions",
+    "explanations",
     "curves",
     "edges",
     "search",
@@ -39,5 +41,6 @@ pub fn path(dir: &Path, table: &str) -> PathBuf {
 pub fn write(results: &Results, about: &SweepMetadata, dir: &Path) -> Result<()> {
     let out = writer::Destination { dir, about: &about.to_json() };
     main_tables::write(results, out)?;
+    explanations::write(results, out)?;
     details::write(results, out)
 }

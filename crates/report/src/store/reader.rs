@@ -32,6 +32,10 @@ impl TableSet {
         Ok((Self { dir: dir.into(), metadata }, about))
     }
 
+    pub fn has(&self, table: &str) -> bool {
+        super::path(&self.dir, table).exists()
+    }
+
     /// Checks a table that nothing reads, if it is there.
     pub fn check(&self, table: &str) -> Result<()> {
         let path = super::path(&self.dir, table);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use physweep_records::Sampling;
 
-use super::Cell;
+use super::{Cell, Role};
 use crate::Result;
 use crate::stats::{self, Bootstrap, Counts, Influence, Score, SharedRows, Standing};
 use crate::store::{Row, SweepMetadata, TableSet};
@@ -28,7 +28,8 @@ pub fn read(tables: &TableSet, about: &SweepMetadata) -> Result<Vec<Cell>> {
     let (mut cells, mut bootstrap) = (Vec::new(), Bootstrap::default());
     let estimator = about.report.estimator;
     let columns = format!(
-        "grid_index ok diverged failed pending median mean interval_low interval_high prior_error {}",
+        "grid_index method physics? ok diverged failed pending median mean interval_low interval_high \
+         prior_error {}",
         match about.is_first_version() {
             true => "train_size? test_size? wind? friction? drag?",
             false => "sampling mean_train_rows mean_test_rows train_file_rows test_file_rows",
@@ -59,6 +60,9 @@ pub fn read(tables: &TableSet, about: &SweepMetadata) -> Result<Vec<Cell>> {
         };
         cells.push(Cell {
             place,
+            role: Role::of(row.text("method")?, row.flag("physics")),
+            test_rows: (sizes.1 * scores.len() as f64)
+                .min(row.integer::<u32>("test_file_rows").map_or(f64::MAX, f64::from)),
             counts: Counts {
                 ok: row.integer("ok")?,
                 diverged: row.integer("diverged")?,

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use physweep_records::{Candidate, Column, Estimate};
+use physweep_records::{Candidate, Column, Estimate, Explanation};
 
 use super::{Cell, Study};
 use crate::Result;
@@ -21,6 +21,7 @@ pub struct Details {
     searches: ById<SearchProbability>,
     samples: ById<Prediction>,
     fields: ById<Field>,
+    explanations: ById<Explanation>,
 }
 
 pub struct Trial {
@@ -73,7 +74,7 @@ pub struct FieldAxis {
 
 impl Details {
     pub fn read(study: &Study) -> Result<Self> {
-        let mut details = Self::default();
+        let mut details = Self { explanations: study.tables.explanations()?, ..Self::default() };
         details.read_trials(&study.tables, &study.read_parameters(|_| true)?)?;
         details.read_training(&study.tables)?;
         details.read_predictions(&study.tables)?;
@@ -121,6 +122,10 @@ impl Details {
 
     pub fn fields(&self, cell: &Cell) -> &[Field] {
         find(&self.fields, self.trials(cell).first().map(|trial| trial.id))
+    }
+
+    pub fn explanations(&self, cell: &Cell) -> &[Explanation] {
+        find(&self.explanations, self.trials(cell).first().map(|trial| trial.id))
     }
 
     fn read_trials(&mut self, tables: &TableSet, parameters: &ById<Estimate>) -> Result<()> {

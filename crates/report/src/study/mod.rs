@@ -1,8 +1,10 @@
 //! A sweep's results as read back from its tables: what every table and figure is made from.
 
 mod cells;
+mod coverage;
 mod details;
 mod findings;
+mod role;
 mod warnings;
 
 use std::collections::BTreeMap;
@@ -11,6 +13,7 @@ use std::path::Path;
 pub use details::{Details, Field, FieldAxis, SearchProbability, Trial};
 pub use findings::{Efficiency, Feature, Ranking, RowsNeeded, tally};
 use physweep_records::Column;
+pub use role::Role;
 pub use warnings::flags;
 
 use crate::Result;
@@ -32,6 +35,9 @@ pub struct Study {
 /// One method at one place of the grid. Errors are infinite where divergence decides them.
 pub struct Cell {
     pub place: u64,
+    pub role: Role,
+    /// How many different test rows its seeds have between them, at most.
+    pub test_rows: f64,
     pub counts: Counts,
     pub estimate: Option<f64>,
     pub interval: Option<(f64, f64)>,
@@ -65,6 +71,7 @@ impl Study {
         let methods = about.axes.axis("method").unwrap_or_default();
         let mut study = Self { about, cells, methods, warnings: Vec::new(), tables };
         study.warnings = study.read_warnings()?;
+        study.warnings.extend(study.coverage_warnings()?);
         study.judge();
         Ok(study)
     }
@@ -92,6 +99,23 @@ impl Study {
 
     pub fn settings(&self) -> Vec<Vec<&Cell>> {
         self.group(&self.cells, &self.conditions())
+    }
+
+    /// The training size that a cell asks for, where the grid has such an axis.
+    pub fn size(&self, cell: &Cell) -> Option<f64> {
+        crate::number::numeric(self.grid().setting(cell.place, self.grid().axis("train_size")?))
+    }
+
+    /// The `cells` of the largest training size among them, for each value of the other conditions.
+    pub fn at_largest_size<'a>(&self, cells: impl IntoIterator<Item = &'a Cell>) -> Vec<Vec<&'a Cell>> {
+        let mut axes = self.conditions();
+        axes.retain(|&axis| Some(axis) != self.grid().axis("train_size"));
+        let mut groups = self.group(cells, &axes);
+        for cells in &mut groups {
+            let largest = cells.iter().filter_map(|cell| self.size(cell)).reduce(f64::max);
+            cells.retain(|cell| self.size(cell) == largest);
+        }
+        groups
     }
 
     /// "mismatch = low, train_size = 32".

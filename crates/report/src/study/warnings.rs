@@ -1,6 +1,6 @@
 //! What a reader must know about trials that gave a result: their messages, and their parameters' flags.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use physweep_records::Estimate;
 
@@ -40,11 +40,7 @@ impl Study {
                         level: row.text("level").map(String::from),
                     };
                     if keep(&estimate) {
-                        parameters.entry(row.id("trial_id")?).or_default().push(Estimate {
-                            name: estimate.label(),
-                            level: None,
-                            ..estimate
-                        });
+                        parameters.entry(row.id("trial_id")?).or_default().push(estimate);
                     }
                     Some(())
                 },
@@ -61,9 +57,15 @@ impl Study {
             if row.text("status")? == "ok" {
                 let label = row.text("label")?;
                 warnings.extend(row.text("message").map(|message| format!("{label}: {message}")));
+                // A parameter may have hundreds of levels, which count as one warning.
+                let mut of_trial = BTreeSet::new();
                 for estimate in flagged.get(&row.id("trial_id")?).into_iter().flatten() {
-                    warnings.extend(flags(estimate).map(|flag| format!("{label}: {} {flag}", estimate.name)));
+                    let which = if estimate.level.is_some() { "some level of " } else { "" };
+                    of_trial.extend(
+                        flags(estimate).map(|flag| format!("{label}: {which}{} {flag}", estimate.name)),
+                    );
                 }
+                warnings.extend(of_trial);
             }
             Some(())
         })?;

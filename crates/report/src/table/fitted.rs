@@ -28,7 +28,8 @@ impl<'a> Measure<'a> {
 }
 
 fn entry<'a>(details: &Details, cell: &Cell, name: &str, estimator: Estimator) -> Option<Entry<'a>> {
-    let fitted = |trial: &Trial| trial.fitted.iter().find(|it| it.name == name).cloned();
+    let fitted =
+        |trial: &Trial| trial.fitted.iter().find(|it| it.name == name && it.level.is_none()).cloned();
     details.trials(cell).iter().find_map(fitted)?;
     // A seed counts once, by the middle one of its retrainings.
     let of_seed = |trials: &[Trial]| {

@@ -31,5 +31,6 @@ pub(super) fn options(table: &Node, axes: &[Axis]) -> Result<ReportOptions, Swee
         baseline: baseline.map(|node| label_on(methods, &node)).transpose()?,
         rows: rows.map(&mut axis_names).transpose()?,
         columns: columns.map(&mut axis_names).transpose()?,
+        ..ReportOptions::default()
     })
 }
