@@ -1,12 +1,10 @@
 //! Fits a finished trial's model again, so that it can be saved and applied.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use physweep_compute::rows::Rows;
 use physweep_models::Trained;
-use physweep_records::{Estimate, Id, Schema};
-use physweep_sweep::Replay;
+use physweep_records::{Estimate, Id};
+use physweep_sweep::{Replay, SplitTable};
 
 use crate::{Context, Error};
 
@@ -43,26 +41,22 @@ pub fn export(
         TrialChoice::Label(label) => Replay::labelled(folder, label, context.registry)?,
         TrialChoice::Id(id) => Replay::find(folder, id, context.registry)?,
     };
-    let (fit, train_rows) = if all_rows {
-        let rows = replay.all_rows()?;
-        (replay.fit_on(&rows, &context.cancel)?, rows.len())
-    } else {
-        (replay.fit(&context.cancel)?, replay.config().train_size)
-    };
+    let train = if all_rows { replay.all_rows()? } else { replay.train_rows()? };
+    let fit = if all_rows { replay.fit_on(&train, &context.cancel)? } else { replay.fit(&context.cancel)? };
     Ok(Export {
         trial: replay.trial.id,
         label: replay.cell().label.clone(),
-        train_rows,
+        train_rows: train.len(),
         parameters: fit.fitted.clone(),
         notes: fit.warning.iter().chain(&replay.outdated).cloned().collect(),
-        model: replay.trained(fit, train_rows, context.registry),
+        model: replay.trained(fit, &train, context.registry)?,
         replay,
     })
 }
 
 impl Export {
     /// The trial's test rows, and the schema that names their columns.
-    pub fn test_rows(&self) -> Result<(&Schema, Arc<Rows>), Error> {
-        Ok((&self.replay.sweep.plan.schema, self.replay.test_rows()?))
+    pub fn test_rows(&self) -> Result<SplitTable, Error> {
+        self.replay.test_table()
     }
 }

@@ -1,5 +1,7 @@
 //! Blends imperfect physics with learning, and measures which blend works best.
 //!
+//! A [`Regressor`] fits one model to a table in memory or in a file; `examples/fit.rs` shows how.
+//!
 //! A sweep is a grid of methods, data sizes and seeds, described in TOML. [`plan`] says what it would
 //! cost, [`run`] computes what its results folder lacks, and [`report`] draws the results. No call
 //! prints: each tells of its progress through the [`Event`]s of a [`Context`], which can also cancel it.
@@ -37,11 +39,13 @@ pub use export::{Export, TrialChoice, export};
 pub use merge::merge;
 pub use physweep_compute as compute;
 pub use physweep_compute::Cancel;
-pub use physweep_records::Error;
+pub use physweep_models::{DataOptions, Predictions, Regressor, Trained};
+pub use physweep_records::{Error, Estimate, Explanation};
 pub use physweep_report::{Displaced, Report};
 pub use physweep_sweep::SweepText;
 pub use physweep_sweep::journal::StatusCounts;
 pub use physweep_sweep::work::Shard;
+pub use physweep_tables::{Input, RecordBatch, columns};
 pub use plan::{Failure, Overview, plan, status};
 pub use progress::Progress;
 pub use report::{gather, report, summary_table};

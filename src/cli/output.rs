@@ -5,6 +5,7 @@ use std::path::Path;
 
 use physweep_sweep::Error;
 use physweep_tables::Format;
+pub use physweep_tables::check_vacant;
 use physweep_tables::write_atomically;
 
 use crate::cli::terminal::write_out;
@@ -30,15 +31,4 @@ impl<'a> TableOut<'a> {
             Self(None, format) => write_out(|out| write(out, format)),
         }
     }
-}
-
-/// Refuses a path that holds something, unless `is_replaceable` says that a command wrote it.
-pub fn check_vacant(path: &Path, is_replaceable: impl FnOnce(&Path) -> bool) -> Result<(), Error> {
-    if path.metadata().is_ok_and(|found| found.len() > 0) && !is_replaceable(path) {
-        return Err(Error::Input(format!(
-            "{} exists, and would be lost; remove it or choose another name",
-            path.display()
-        )));
-    }
-    Ok(())
 }

@@ -9,6 +9,7 @@ use std::path::Path;
 use physweep_compute::ComputeError;
 use physweep_compute::pipeline::PreparationState;
 use physweep_compute::task::table::Definition;
+use physweep_records::{Estimate, Explanation};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,10 @@ pub(super) struct Description {
     pub table: Option<Definition>,
     #[serde(default)]
     pub preparation: PreparationState,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parameters: Vec<Estimate>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub explanations: Vec<Explanation>,
 }
 
 pub(super) fn encode(description: &Description, model: &[u8]) -> Vec<u8> {
@@ -55,20 +60,25 @@ pub(super) fn open(path: &Path) -> Result<File, ComputeError> {
     Ok(file)
 }
 
-pub(super) fn read(path: &Path) -> Result<(Description, Vec<u8>), ComputeError> {
+pub(super) fn read(path: &Path) -> Result<Vec<u8>, ComputeError> {
+    let mut bytes = FIRST_LINE.to_vec();
+    open(path)?.read_to_end(&mut bytes).map_err(unreadable)?;
+    Ok(bytes)
+}
+
+/// The description, and the method's own bytes.
+pub(super) fn decode(bytes: &[u8]) -> Result<(Description, &[u8]), ComputeError> {
     #[derive(Deserialize)]
     struct Versioned {
         format: u32,
     }
-    let mut bytes = FIRST_LINE.to_vec();
-    open(path)?.read_to_end(&mut bytes).map_err(unreadable)?;
     let end = bytes.iter().position(|&byte| byte == 0).ok_or_else(damaged)?;
     if parse::<Versioned>(&bytes[..end])?.format > FORMAT {
         return Err(too_new());
     }
     match bytes.split_last_chunk() {
         Some((contents, hash)) if end < contents.len() && blake3::hash(contents) == *hash => {
-            Ok((parse(&contents[..end])?, contents[end + 1..].to_vec()))
+            Ok((parse(&contents[..end])?, &contents[end + 1..]))
         }
         _ => Err(damaged()),
     }

@@ -1,37 +1,49 @@
-//! Trained models outside any sweep: saved as a model file or as ONNX, read back, and applied to a
-//! user's table.
+//! Models outside any sweep: fitted to a user's table, applied to another, and saved as a model file
+//! or as ONNX.
 //!
 //! ```
-//! use physweep_compute::Registry;
-//! use physweep_models::Trained;
+//! use physweep_models::Regressor;
+//! use physweep_tables::columns;
 //!
-//! let folder = tempfile::tempdir()?;
-//! let path = folder.path().join("drag.model");
-//! std::fs::write(&path, "speed,drag")?;
-//! let error = Trained::read(&path, &Registry::default()).err().expect("a table is no model");
-//! assert!(error.to_string().contains("it is not a model file"));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let measured = columns([("speed", vec![1.0, 2.0, 3.0]), ("drag", vec![3.0, 12.0, 27.0])]);
+//! let regressor = Regressor::new(&["speed"], "drag", "a * speed^2").parameter("a", 1.0);
+//! let model = regressor.method("calibrated").fit(&measured)?;
+//! let predicted = model.predict(&columns([("speed", vec![10.0])]), None)?;
+//! assert!((predicted.values.row(0)[0] - 300.0).abs() < 1e-9);
+//! # Ok::<(), physweep_records::Error>(())
 //! ```
 
+mod columns;
+mod explanation;
 mod file;
+mod layout;
+mod measured;
 mod onnx;
 mod predict;
+mod regressor;
 pub mod rows;
 
 use std::any::Any;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use physweep_compute::learner::{Fit, Saved};
-use physweep_compute::pipeline::{Predictor, Preparation};
+use physweep_compute::pipeline::{CorrectedFormula, Predictor, Preparation};
+use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
-use physweep_compute::task::table::{Definition, NAME as TABLE_TASK, Table, VERSION as TABLE_VERSION};
+use physweep_compute::task::table::{NAME as TABLE_TASK, Table, VERSION as TABLE_VERSION};
 use physweep_compute::{ComputeError, Registry};
-use physweep_records::Error;
+use physweep_records::{Error, Estimate, Explanation};
+use physweep_tables::{Request, write_atomically};
 
-pub use predict::{Options, Prediction};
+pub use layout::{DataOptions, Layout};
+pub use measured::{FileContents, FileRows, INDEPENDENT};
+pub use predict::{Prediction, Predictions};
+pub use regressor::Regressor;
 
 use self::file::Description;
+use self::predict::Needs;
 
 /// What a model was fitted to, and by which method.
 pub struct Metadata {
@@ -41,19 +53,26 @@ pub struct Metadata {
     pub method_version: u32,
     /// The ID of the trial whose settings it has. It is empty for a model that was fitted outside a sweep.
     pub trial: String,
-    pub train_rows: usize,
     /// The columns and formulas, where the task is a user's table.
-    pub table: Option<Definition>,
+    pub table: Option<Arc<Table>>,
 }
 
 /// A model with all that it needs to predict.
 pub struct Trained {
     description: Description,
     pub predictor: Predictor,
+    /// How [`Trained::predict`] reads a table.
+    pub reading: Request,
+    table: Option<Arc<Table>>,
+    needs: Needs,
 }
 
 impl Trained {
-    pub fn new(metadata: Metadata, fit: Fit<Predictor>) -> Self {
+    pub fn new(metadata: Metadata, fit: Fit<Predictor>, train: &Rows) -> Result<Self, ComputeError> {
+        let mut explanations =
+            if metadata.table.is_some() { fit.model.explain(train, &fit.fitted)? } else { Vec::new() };
+        CorrectedFormula { task: fit.model.task(), fitted: &fit.fitted }.add_points(train, &mut explanations);
+        explanations.iter_mut().for_each(explanation::aggregate);
         let description = Description {
             format: file::FORMAT,
             task: metadata.task,
@@ -61,21 +80,56 @@ impl Trained {
             method: metadata.method,
             method_version: metadata.method_version,
             trial: metadata.trial,
-            train_rows: metadata.train_rows,
+            train_rows: train.len(),
             choice: fit.choice,
             warning: fit.warning,
             estimates: fit.fitted.iter().map(ToString::to_string).collect(),
-            fitted: fit.fitted.into_iter().map(|it| (it.label(), it.value)).collect(),
-            table: metadata.table,
+            fitted: fit.fitted.iter().map(|it| (it.label(), it.value)).collect(),
+            parameters: fit.fitted,
+            table: metadata.table.as_ref().map(|table| table.definition().clone()),
+            explanations,
             preparation: fit.model.preparation.state.clone(),
         };
-        Self { description, predictor: fit.model }
+        Self::assemble(description, fit.model, metadata.table)
+    }
+
+    fn assemble(
+        description: Description,
+        predictor: Predictor,
+        table: Option<Arc<Table>>,
+    ) -> Result<Self, ComputeError> {
+        let needs = Needs::of(&predictor, table.as_deref())?;
+        Ok(Self { description, predictor, reading: Request::default(), table, needs })
     }
 
     pub fn read(path: &Path, registry: &Registry) -> Result<Self, Error> {
-        let restored =
-            file::read(path).and_then(|(description, model)| Self::restore(description, &model, registry));
+        let restored = file::read(path).and_then(|bytes| Self::from_bytes(&bytes, registry));
         restored.map_err(|cause| Error::Input(format!("{}: {cause}", path.display())))
+    }
+
+    /// Writes a model file. It replaces an earlier model file, and nothing else.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        physweep_tables::check_vacant(path, Self::is_at)?;
+        write_atomically(path, |file| file.write_all(&self.to_bytes()))
+    }
+
+    /// The prior's parameters as the method fitted them.
+    pub fn parameters(&self) -> Vec<Estimate> {
+        let Description { parameters, fitted, .. } = &self.description;
+        let bare =
+            |(name, &value): (&String, &f64)| Estimate { name: name.clone(), value, ..Estimate::default() };
+        if parameters.is_empty() { fitted.iter().map(bare).collect() } else { parameters.clone() }
+    }
+
+    /// What it learnt of each output. Only a model of a user's table has any.
+    pub fn explanations(&self) -> &[Explanation] {
+        &self.description.explanations
+    }
+
+    /// What the user must know about its fit, such as that it did not converge.
+    pub fn warning(&self) -> Option<&str> {
+        self.description.warning.as_deref()
     }
 
     /// Whether a file begins as a model file does.
@@ -99,22 +153,23 @@ impl Trained {
                 "only a network can be written as ONNX, and the model of `{method}` is not one"
             ))
         })?;
-        onnx::encode(network, self.predictor.task())
+        onnx::encode(network, &self.predictor.preparation, &self.needs.derivation)
     }
 
-    fn restore(description: Description, model: &[u8], registry: &Registry) -> Result<Self, ComputeError> {
+    /// Reads what [`Trained::to_bytes`] gave.
+    pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self, ComputeError> {
+        let (description, model) = file::decode(bytes)?;
         let Description { task: task_name, method: method_name, .. } = &description;
         let unknown = |kind, name| {
             ComputeError(format!("this program has no {kind} `{name}`; use the one that made the model"))
         };
         let method = registry.method(method_name).ok_or_else(|| unknown("method", method_name))?;
-        let (task, task_version): (Arc<dyn Task>, _) = match (registry.task(task_name), &description.table) {
+        let table = description.table.clone().filter(|_| task_name == TABLE_TASK).map(Table::new);
+        let table = table.transpose().map_err(ComputeError::new)?.map(Arc::new);
+        let (task, task_version): (Arc<dyn Task>, _) = match (registry.task(task_name), &table) {
             (Some(kind), _) => (kind.task.clone(), kind.version),
-            (None, Some(definition)) if task_name == TABLE_TASK => (
-                Arc::new(Table::new(definition.clone()).map_err(|flaw| ComputeError(flaw.message))?),
-                TABLE_VERSION,
-            ),
-            (None, _) => return Err(unknown("task", task_name)),
+            (None, Some(table)) => (table.clone(), TABLE_VERSION),
+            (None, None) => return Err(unknown("task", task_name)),
         };
         if description.task_version > task_version || description.method_version > method.version {
             return Err(file::too_new());
@@ -128,6 +183,7 @@ impl Trained {
         }
         let saved = Saved { bytes: model, version: description.method_version, format: description.format };
         let preparation = Preparation::new(task, description.preparation.clone()).into();
-        Ok(Self { predictor: Predictor { preparation, model: (method.load)(saved)? }, description })
+        let predictor = Predictor { preparation, model: (method.load)(saved)? };
+        Self::assemble(description, predictor, table)
     }
 }

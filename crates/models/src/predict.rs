@@ -1,66 +1,138 @@
 //! Applies a model to a table, whose columns are matched by name.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use arrow::array::{ArrayRef, Float64Array, StringArray};
-use physweep_compute::Layout;
+use arrow::array::{BooleanArray, StringArray};
+use physweep_compute::formula::quote;
+use physweep_compute::pipeline::{Intervals, Predictor};
+use physweep_compute::rows::{Inputs, Matrix};
 use physweep_compute::task::metric::class_of;
+use physweep_compute::task::table::{Definition, Derivation, Table};
+use physweep_compute::{ComputeError, Layout};
 use physweep_records::Error;
-use physweep_tables::{Batch, Decimal, Fault, FileError, Format, Labels, Missing, Request, Table, Wanted};
+use physweep_tables::{Batch, Fault, FileError, Format, Input, Labels, Request, Wanted};
 
 use crate::Trained;
-use crate::rows::{inputs, numbers, usable_rows};
+use crate::columns::{Need, SourceColumns, texts};
+use crate::rows::{doubles, input_faults, numbers, usable_rows};
 
 const PREDICTED: &str = "predicted_";
 
+/// What a model says of some rows.
 #[derive(Clone, Debug)]
-pub struct Options {
-    /// Further columns to copy.
-    pub keep: Vec<String>,
-    /// The share of targets that intervals should hold, where the model has any.
-    pub interval: f64,
-    pub sheet: Option<String>,
-    pub decimal: Option<Decimal>,
-    pub drop_bad_rows: bool,
-    pub missing: Missing,
+pub struct Predictions {
+    pub inputs: Inputs,
+    /// A row for each row, and a column for each output.
+    pub values: Matrix,
+    /// `None` if the model has none, or none were asked for.
+    pub intervals: Option<Intervals>,
+    /// Whether each row lies beyond what training covered. `None` for a model file of format 1.
+    pub outside: Option<Vec<bool>>,
+}
+
+/// What a model needs of a table's columns.
+pub(crate) struct Needs {
+    pub derivation: Derivation,
+    /// For each of the schema's columns.
+    columns: Vec<bool>,
+    /// For each of the derivation's sources.
+    sources: Vec<Need>,
+}
+
+impl Needs {
+    pub fn of(predictor: &Predictor, table: Option<&Table>) -> Result<Self, ComputeError> {
+        let schema = predictor.task().schema();
+        let (derivation, columns) = match table {
+            Some(table) => {
+                let has_prior = !predictor.preparation.state.without_physics;
+                (table.derivation(&[]), table.needed_columns(predictor.model.reads_inputs(), has_prior))
+            }
+            None => {
+                let names: Vec<String> = schema.columns.iter().map(|column| quote(&column.name)).collect();
+                (Derivation::of_formulas(&Definition::default(), &names), vec![true; names.len()])
+            }
+        };
+        let derivation = derivation.map_err(ComputeError::new)?;
+        let required = derivation.program.variables_behind(&columns);
+        let need = |at| if required.contains(&at) { Need::Required } else { Need::Optional };
+        Ok(Self { sources: (0..derivation.sources.len()).map(need).collect(), derivation, columns })
+    }
 }
 
 /// A table that has been read and checked, so that writing can fail only for want of room.
 pub struct Prediction<'a> {
     trained: &'a Trained,
-    interval: f64,
-    table: Table,
+    columns: SourceColumns,
+    keep: Vec<String>,
     rows: Vec<u32>,
 }
 
+impl Trained {
+    /// Predicts every row of a table in memory or of a file. Where the model has intervals, they
+    /// should hold the share `interval` of the true values.
+    pub fn predict<'a>(
+        &self,
+        table: impl Into<Input<'a>>,
+        interval: Option<f64>,
+    ) -> Result<Predictions, Error> {
+        if interval.is_some_and(|share| !(share > 0.0 && share < 1.0)) {
+            return Err(Error::Input("an interval's share must be above 0 and below 1, like 0.95".into()));
+        }
+        let table = table.into();
+        let prediction = Prediction::new(self, table, &[], &self.reading)
+            .map_err(|error| Error::Input(error.in_file(table)))?;
+        prediction.of(0..prediction.rows.len(), interval).map_err(|error| Error::Failed(error.0))
+    }
+}
+
 impl<'a> Prediction<'a> {
-    pub fn new(trained: &'a Trained, path: &Path, options: Options) -> Result<Self, Error> {
-        let Options { keep, interval, sheet, decimal, drop_bad_rows, missing } = options;
-        let schema = trained.predictor.task().schema();
-        let further = keep.iter().filter(|&name| !schema.columns.iter().any(|column| column.name == *name));
-        let labels = further.map(|name| Wanted::named(name)).collect();
-        let numbers = schema.columns.iter().map(|column| Wanted::named(&column.name)).collect();
-        let request =
-            Request { numbers, labels, sheet, decimal, drop_bad_rows, missing, accepted_before: false };
-        let explain = |error: FileError| {
-            let remedy = match &error.fault {
-                Fault::Row => ". To leave such rows out, pass --drop-bad-rows",
-                Fault::Decimal => ". Pass --decimal . or --decimal ,",
-                Fault::Sheet => ". Name one with --sheet",
-                Fault::Placeholder(value) => {
-                    &format!(". If it is one, pass --missing {value}; if it is real, pass --missing \"\"")
-                }
-                Fault::File | Fault::Column(_) => "",
+    /// `keep` names further columns to copy, and `options` says how the file is read.
+    pub fn new(
+        trained: &'a Trained,
+        input: Input,
+        keep: &[String],
+        options: &Request,
+    ) -> Result<Self, FileError> {
+        let Needs { derivation, columns: needed, sources } = &trained.needs;
+        let none = Definition::default();
+        let definition = trained.table.as_ref().map_or(&none, |table| table.definition());
+        let read = |needs: &[Need]| {
+            let is_read = |name: &&String| {
+                derivation.sources.iter().zip(needs).any(|(it, need)| it == *name && *need != Need::Unread)
             };
-            Error::Input(format!("{}{remedy}", error.in_file(path.display())))
+            let keep: Vec<String> = keep.iter().filter(|name| !is_read(name)).cloned().collect();
+            let options =
+                Request { labels: keep.iter().map(|name| Wanted::named(name)).collect(), ..options.clone() };
+            SourceColumns::read(input, definition, &derivation.sources, needs, &options)
+                .map(|columns| (columns, keep))
         };
-        let table = physweep_tables::read(path, &request).map_err(explain)?;
-        let rows =
-            usable_rows(&table, trained.predictor.task(), drop_bad_rows, |_| Ok(())).map_err(explain)?;
-        Ok(Self { trained, interval, table, rows })
+        let (mut columns, keep) = match read(sources) {
+            Err(FileError { fault: Fault::Column(_), .. }) if sources.contains(&Need::Optional) => read(
+                &sources
+                    .iter()
+                    .map(|&need| if need == Need::Required { need } else { Need::Unread })
+                    .collect::<Vec<_>>(),
+            ),
+            found => found,
+        }?;
+        columns.encode(definition, options);
+
+        let has_prior = !trained.predictor.preparation.state.without_physics;
+        let rows = usable_rows(&columns.table, options.drop_bad_rows, |rows| {
+            let faults =
+                input_faults(trained.predictor.task(), columns.derive(derivation, rows), needed, has_prior)?;
+            let fault = |(&row, fault): (&u32, Option<(&str, String)>)| {
+                let of_inputs =
+                    || fault.map(|(column, cause)| columns.table.bad_row(row as usize, column, &cause));
+                columns.check_categories(row as usize, sources).err().or_else(of_inputs)
+            };
+            Ok(rows.iter().zip(faults).map(fault).collect())
+        })?;
+        Ok(Self { trained, columns, keep, rows })
     }
 
     /// Whether a file holds the very bytes that [`Self::record`] found in it.
@@ -77,13 +149,24 @@ impl<'a> Prediction<'a> {
     }
 
     pub fn dropped(&self) -> usize {
-        self.table.rows_in_file() - self.rows.len()
+        self.columns.table.rows_in_file() - self.rows.len()
+    }
+
+    fn of(&self, rows: Range<usize>, interval: Option<f64>) -> Result<Predictions, ComputeError> {
+        let predictor = &self.trained.predictor;
+        let inputs =
+            predictor.task().inputs(self.columns.derive(&self.trained.needs.derivation, &self.rows[rows]))?;
+        let values = predictor.predict(&inputs)?;
+        let share = interval.filter(|_| predictor.task().schema().layout != Layout::Classes);
+        let intervals =
+            share.map(|share| predictor.intervals(&inputs, &values, share)).transpose()?.flatten();
+        let outside = inputs.x.rows().map(|row| predictor.preparation.is_outside(row)).collect();
+        Ok(Predictions { inputs, values, intervals, outside })
     }
 
     /// Gives the number of rows in which a prediction is not finite, and so is left empty.
-    pub fn write(&self, out: &mut (dyn Write + Send), format: Format) -> io::Result<usize> {
-        let (task, predictor) = (self.trained.predictor.task(), &self.trained.predictor);
-        let (schema, unpredicted) = (task.schema(), AtomicUsize::new(0));
+    pub fn write(&self, out: &mut (dyn Write + Send), format: Format, interval: f64) -> io::Result<usize> {
+        let (schema, unpredicted) = (self.trained.predictor.task().schema(), AtomicUsize::new(0));
         // An ID such as 1.10 or 007 must stay text. A measured output is a number however it is written.
         let is_numeric = |labels: &Labels| {
             let is_output = schema.outputs.iter().any(|output| output.name == labels.name);
@@ -91,31 +174,39 @@ impl<'a> Prediction<'a> {
             format == Format::Parquet
                 && labels.all_numbers(|number, text| is_output || is_exact(number, text))
         };
-        let as_numbers: Vec<bool> = self.table.labels.iter().map(is_numeric).collect();
+        let kept: Vec<_> =
+            self.columns.table.labels[..self.keep.len()].iter().map(|it| (it, is_numeric(it))).collect();
         physweep_tables::write(out, format, self.rows.len(), |range| {
-            let rows = &self.rows[range];
-            let inputs = inputs(&self.table, task, rows).map_err(io::Error::other)?;
-            let predicted = predictor.predict(&inputs).map_err(io::Error::other)?;
+            let rows = &self.rows[range.clone()];
+            let Predictions { inputs, values, intervals, outside } =
+                self.of(range, Some(interval)).map_err(io::Error::other)?;
             let is_finite = |row: &[f64]| row.iter().all(|value| value.is_finite());
-            unpredicted.fetch_add(predicted.rows().filter(|row| !is_finite(row)).count(), Ordering::Relaxed);
+            unpredicted.fetch_add(values.rows().filter(|row| !is_finite(row)).count(), Ordering::Relaxed);
 
-            let kept = self.table.labels.iter().zip(&as_numbers);
-            let mut batch: Batch =
-                kept.map(|(labels, &numeric)| (labels.name.clone(), copy(labels, rows, numeric))).collect();
-            batch.extend(numbers("", &schema.columns, &inputs.x));
+            let copy = |&(labels, is_numeric): &(&Labels, bool)| {
+                let parsed = rows.iter().map(|&row| labels.text(row as usize).parse().unwrap_or(f64::NAN));
+                (labels.name.clone(), if is_numeric { doubles(parsed) } else { texts(labels, rows) })
+            };
+            let mut batch: Batch = kept.iter().map(copy).chain(self.columns.batch(rows)).collect();
             batch.extend(numbers("prior_", &schema.outputs, &inputs.prior));
-            batch.extend(numbers(PREDICTED, &schema.outputs, &predicted));
+            batch.extend(numbers(PREDICTED, &schema.outputs, &values));
             if schema.layout == Layout::Classes {
                 let class =
                     |scores| if is_finite(scores) { &*schema.outputs[class_of(scores)].name } else { "" };
-                let classes = StringArray::from_iter_values(predicted.rows().map(class));
-                batch.push((format!("{PREDICTED}class"), Arc::new(classes)));
-            } else if let Some(intervals) =
-                predictor.intervals(&inputs, &predicted, self.interval).map_err(io::Error::other)?
-            {
-                batch.extend(numbers("lower_", &schema.outputs, &intervals.lower));
-                batch.extend(numbers("upper_", &schema.outputs, &intervals.upper));
+                batch.push((
+                    format!("{PREDICTED}class"),
+                    Arc::new(StringArray::from_iter_values(values.rows().map(class))),
+                ));
             }
+            if let Some(Intervals { lower, upper }) = intervals {
+                batch.extend(
+                    [numbers("lower_", &schema.outputs, &lower), numbers("upper_", &schema.outputs, &upper)]
+                        .concat(),
+                );
+            }
+            batch.extend(
+                outside.map(|outside| ("outside".into(), Arc::new(BooleanArray::from(outside)) as _)),
+            );
             Ok(batch)
         })?;
         Ok(unpredicted.into_inner())
@@ -128,13 +219,4 @@ fn checksum_path(table: &Path) -> PathBuf {
 
 fn checksum(path: &Path) -> io::Result<String> {
     Ok(format!("{}\n", blake3::Hasher::new().update_reader(std::fs::File::open(path)?)?.finalize()))
-}
-
-fn copy(labels: &Labels, rows: &[u32], as_numbers: bool) -> ArrayRef {
-    let texts = rows.iter().map(|&row| labels.text(row as usize));
-    if as_numbers {
-        Arc::new(texts.map(|text| text.parse().ok()).collect::<Float64Array>())
-    } else {
-        Arc::new(StringArray::from_iter_values(texts))
-    }
 }

@@ -23,6 +23,7 @@ mod replay;
 pub mod settings;
 pub mod simulation;
 pub mod slurm;
+mod split_table;
 mod sweep_file;
 pub mod work;
 
@@ -32,4 +33,5 @@ pub use identity::hash;
 pub use physweep_records::Error;
 pub use plan::Sweep;
 pub use replay::Replay;
+pub use split_table::SplitTable;
 pub use sweep_file::SweepText;

@@ -14,6 +14,9 @@ pub static RETRAINS: Setting =
 /// This setting describes a whole study, so it may be given where no method reads it.
 pub(crate) const PROTOCOL: &str = "protocol";
 
+/// Settings that a sweep file may give though no trial is changed by them.
+pub(crate) const MAY_GO_UNREAD: [&str; 3] = [PROTOCOL, "physics", "operand_fall"];
+
 /// Every setting that a sweep file may name.
 pub fn all(registry: &Registry) -> Vec<Setting> {
     [&TRAIN_SIZE, &TEST_SIZE, &RETRAINS].into_iter().chain(registry.settings()).copied().collect()

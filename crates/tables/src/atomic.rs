@@ -81,6 +81,17 @@ fn is_abandoned(dir: &Path, host: &[u8]) -> bool {
     })
 }
 
+/// Refuses a path that holds something, unless `is_replaceable` says that a command wrote it.
+pub fn check_vacant(path: &Path, is_replaceable: impl FnOnce(&Path) -> bool) -> Result<(), Error> {
+    if path.metadata().is_ok_and(|found| found.len() > 0) && !is_replaceable(path) {
+        return Err(Error::Input(format!(
+            "{} exists, and would be lost; remove it or choose another name",
+            path.display()
+        )));
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -14,12 +14,16 @@ const MAX_VALUES: usize = 200_000_000;
 /// The largest magnitude that a cell may have, since networks train in single precision.
 const LARGEST: f64 = f32::MAX as f64;
 const GARBLED: &str = "text that is not UTF-8; save the file as CSV UTF-8";
+/// How R, pandas and spreadsheets write a number that is missing.
+const GAPS: [&str; 4] = ["", "NA", "NaN", "#N/A"];
 const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
 
 pub(super) struct TableBuilder {
     header: Header,
     /// The positions of the numbers, and of the labels.
     pub columns: [Vec<usize>; 2],
+    /// For each column of numbers.
+    may_be_empty: Vec<bool>,
     drop_bad_rows: bool,
     missing: Missing,
     enough: usize,
@@ -41,6 +45,7 @@ impl TableBuilder {
         let positions = |wanted| header.positions(wanted, request.accepted_before);
         Ok(Self {
             columns: [positions(&request.numbers)?, positions(&request.labels)?],
+            may_be_empty: request.numbers.iter().map(|wanted| wanted.may_be_empty).collect(),
             missing: request.missing.clone(),
             header: header.clone(),
             drop_bad_rows: request.drop_bad_rows,
@@ -78,16 +83,24 @@ impl TableBuilder {
         if row.number < self.header.start || self.is_comment(&row, first) {
             return Ok(());
         }
+        if self.push_record(&row)? {
+            self.note_summary(first);
+        }
+        Ok(())
+    }
+
+    /// Takes a row that is certainly one of data, and says whether it was kept.
+    pub fn push_record(&mut self, row: &Row) -> Result<bool, FileError> {
         self.check_size(self.numbers.len() + self.dropped + 1)?;
         let kept = self.values.len();
-        if let Err(error) = self.check_width(&row).and_then(|()| self.push_numbers(&row)) {
+        if let Err(error) = self.check_width(row).and_then(|()| self.push_numbers(row)) {
             if !self.drop_bad_rows || error.fault != Fault::Row {
                 return Err(error);
             }
             self.values.truncate(kept);
             self.dropped += 1;
             self.first_dropped.get_or_insert(error);
-            return Ok(());
+            return Ok(false);
         }
         for (&column, (labels, known)) in self.columns[1].iter().zip(&mut self.labels) {
             let cell = (row.cell)(column);
@@ -102,6 +115,10 @@ impl TableBuilder {
             }));
         }
         self.numbers.push(row.number as u32);
+        Ok(true)
+    }
+
+    fn note_summary(&mut self, first: Cell) {
         self.summary = match first {
             Cell::Text(text) if text.starts_with(char::is_alphabetic) => {
                 SUMMARIES.into_iter().find(|word| text.trim_end_matches(':').eq_ignore_ascii_case(word))
@@ -109,7 +126,6 @@ impl TableBuilder {
             _ => None,
         };
         self.summaries += usize::from(self.summary.is_some());
-        Ok(())
     }
 
     /// `first` is the row's first filled cell.
@@ -137,7 +153,7 @@ impl TableBuilder {
     }
 
     fn push_numbers(&mut self, row: &Row) -> Result<(), FileError> {
-        for &column in &self.columns[0] {
+        for (&column, &may_be_empty) in self.columns[0].iter().zip(&self.may_be_empty) {
             let place = || place(self.header.unit, row.number, &self.header.names[column]);
             let cell = (row.cell)(column);
             let number = match cell {
@@ -148,6 +164,17 @@ impl TableBuilder {
                     return Err(FileError::new(Fault::File, format!("{}: it holds {flaw}", place())));
                 }
             };
+            let is_gap = || match (number, cell) {
+                (Some(number), _) => number.is_nan() || self.missing.has_number(number),
+                (None, Cell::Text(text)) => {
+                    self.missing.has_text(text) || GAPS.iter().any(|gap| text.eq_ignore_ascii_case(gap))
+                }
+                (None, _) => false,
+            };
+            if may_be_empty && is_gap() {
+                self.values.push(f64::NAN);
+                continue;
+            }
             let cause = match number {
                 Some(number) if self.missing.has_number(number) => declared_missing(cell),
                 Some(number) if number.abs() <= LARGEST => {

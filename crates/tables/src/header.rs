@@ -11,16 +11,22 @@ const LISTED_NAMES: usize = 24;
 pub struct Wanted {
     name: String,
     folded: String,
+    pub(super) may_be_empty: bool,
 }
 
 impl Wanted {
     /// Matches its exact name or, failing that, one that differs in case, spaces and underscores.
     /// A symbol must match in case: a time `t` is not the temperature `T`.
     pub fn named(name: &str) -> Self {
-        Self { name: name.trim().into(), folded: fold(name) }
+        Self { name: name.trim().into(), folded: fold(name), may_be_empty: false }
     }
 
-    pub(super) fn name(&self) -> &str {
+    /// A column of numbers whose gaps are read as NaN.
+    pub fn may_be_empty(self) -> Self {
+        Self { may_be_empty: true, ..self }
+    }
+
+    pub fn name(&self) -> &str {
         &self.name
     }
 }

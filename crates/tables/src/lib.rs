@@ -21,6 +21,7 @@ mod builder;
 mod header;
 mod layout;
 mod line;
+mod memory;
 mod missing;
 mod number;
 mod parquet;
@@ -35,8 +36,9 @@ mod write;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-pub use atomic::{Staging, write_atomically};
+pub use atomic::{Staging, check_vacant, write_atomically};
 pub use header::Wanted;
+pub use memory::{Input, RecordBatch, columns};
 pub use missing::Missing;
 pub use number::Decimal;
 pub use suggest::{nearest, unknown};
@@ -149,13 +151,18 @@ trait RowReader {
     fn feed(self: Box<Self>, builder: &mut TableBuilder) -> Result<(), FileError>;
 }
 
-pub fn read(path: &Path, request: &Request) -> Result<Table, FileError> {
-    let mut builder = gather(open(path, request)?, request, usize::MAX)?;
+pub fn read<'a>(input: impl Into<Input<'a>>, request: &Request) -> Result<Table, FileError> {
+    let input = input.into();
+    let open = |request: &Request| match input {
+        Input::File(path) => open(path, request),
+        Input::Memory(batch) => Ok(Box::new(memory::InMemory::new(batch)) as _),
+    };
+    let mut builder = gather(open(request)?, request, usize::MAX)?;
     if let Some(mark) = builder.settled_mark() {
         // Cells such as 1,234 were taken for decimals, and others have shown that they are thousands.
         let request = Request { decimal: Some(mark), ..request.clone() };
         drop(builder);
-        builder = gather(open(path, &request)?, &request, usize::MAX)?;
+        builder = gather(open(&request)?, &request, usize::MAX)?;
     }
     builder.finish(request)
 }

@@ -49,6 +49,13 @@ impl Missing {
         Self { all_real: texts.is_empty(), numbers, texts }
     }
 
+    /// A label as it is, or else empty if it is declared missing.
+    pub fn cleared<'a>(&self, label: &'a str) -> &'a str {
+        let is_declared = !self.texts.is_empty()
+            && (self.has_text(label) || label.parse().is_ok_and(|it| self.has_number(it)));
+        if is_declared { "" } else { label }
+    }
+
     pub(super) fn has_text(&self, cell: &str) -> bool {
         self.texts.iter().any(|text| text == cell)
     }
@@ -88,7 +95,8 @@ fn is_usual(value: f64) -> bool {
 /// The first usual code that lies far beyond the other values of its sign. The heavier their
 /// tail, the further it must lie.
 fn usual_placeholder(column: &[f64]) -> Option<usize> {
-    let rest: Vec<f64> = column.iter().copied().filter(|&value| !is_usual(value)).collect();
+    let rest: Vec<f64> =
+        column.iter().copied().filter(|&value| !(value.is_nan() || is_usual(value))).collect();
     let reach = [1.0, -1.0].map(|sign| {
         let sizes = rest.iter().map(|value| sign * value).filter(|&size| size > 0.0);
         let (count, sum, most) =

@@ -13,7 +13,8 @@ use parquet::basic::LogicalType;
 
 use super::{Cell, FileError, Header, Request, Row, RowReader, TableBuilder};
 
-const DURATION: &str = "a duration, which has no unit as a number; store it as a number of seconds";
+pub(super) const DURATION: &str =
+    "a duration, which has no unit as a number; store it as a number of seconds";
 const NESTED: &str = "a list or a record, which is neither a number nor text";
 
 pub(super) struct Parquet {
@@ -83,7 +84,7 @@ impl RowReader for Parquet {
     }
 }
 
-enum Column {
+pub(super) enum Column {
     Numbers(Float64Array),
     Texts(StringArray),
     Unusable(&'static str),
@@ -92,7 +93,7 @@ enum Column {
 
 impl Column {
     /// Whole numbers and decimals that serve as a label go through text, which keeps all their digits.
-    fn new(array: &ArrayRef, is_number: bool, is_label: bool) -> Result<Self, arrow::error::ArrowError> {
+    pub fn new(array: &ArrayRef, is_number: bool, is_label: bool) -> Result<Self, arrow::error::ArrowError> {
         let kind = array.data_type();
         let as_text =
             is_label && (kind.is_integer() || !is_number && !kind.is_floating() && kind.is_numeric());
@@ -110,7 +111,7 @@ impl Column {
         })
     }
 
-    fn cell(&self, row: usize) -> Cell<'_> {
+    pub fn cell(&self, row: usize) -> Cell<'_> {
         match self {
             Self::Numbers(numbers) if numbers.is_valid(row) => Cell::Number(numbers.value(row)),
             Self::Texts(texts) if texts.is_valid(row) => Cell::Text(texts.value(row).trim()),

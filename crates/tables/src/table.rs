@@ -28,13 +28,9 @@ impl Table {
         &self.values[row * self.width..][..self.width]
     }
 
-    /// Makes the labels that are declared missing empty.
-    pub fn clear_labels(&mut self, missing: &Missing) {
-        for text in self.labels.iter_mut().flat_map(|labels| &mut labels.texts) {
-            if missing.has_text(text) || text.parse().is_ok_and(|number| missing.has_number(number)) {
-                text.clear();
-            }
-        }
+    /// A row's number as an editor or a spreadsheet counts it.
+    pub fn number(&self, row: usize) -> u32 {
+        self.numbers[row]
     }
 
     /// Refuses labels that were misread, and placeholders among the numbers. `name` gives a column's name.
@@ -82,6 +78,16 @@ pub struct Labels {
 impl Labels {
     pub fn text(&self, row: usize) -> &str {
         &self.texts[self.codes[row] as usize]
+    }
+
+    /// Each text once, in order of appearance.
+    pub fn distinct(&self) -> &[String] {
+        &self.texts
+    }
+
+    /// Where a row's text is among [`Self::distinct`].
+    pub fn position(&self, row: usize) -> usize {
+        self.codes[row] as usize
     }
 
     /// A row's label in a form that is equal for cells that agree, as 7 and 7.0 do.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
-use arrow::datatypes::Float64Type;
+use arrow::compute::cast;
+use arrow::datatypes::{DataType, Float64Type};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
@@ -38,7 +39,7 @@ impl Format {
     }
 }
 
-/// Named arrays of doubles or of text.
+/// Named arrays: of doubles, or of what Arrow can write as text.
 pub type Batch = Vec<(String, ArrayRef)>;
 
 /// Writes a table of `rows` rows, at least one. `batch` returns the columns of any range of them.
@@ -94,8 +95,12 @@ fn delimited(batch: &Batch, delimiter: u8, with_header: bool) -> io::Result<Vec<
         writer.write_record(batch.iter().map(|(name, _)| escape_formula(name)))?;
     }
     let (mut record, mut digits) = (csv::ByteRecord::new(), ryu::Buffer::new());
+    let plain = |(_, array): &(String, ArrayRef)| {
+        if array.data_type().is_floating() { Ok(array.clone()) } else { cast(array, &DataType::Utf8) }
+    };
+    let arrays = batch.iter().map(plain).collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
     let columns: Vec<_> =
-        batch.iter().map(|(_, array)| (array, array.as_primitive_opt::<Float64Type>())).collect();
+        arrays.iter().map(|array| (array, array.as_primitive_opt::<Float64Type>())).collect();
     for row in 0..batch[0].1.len() {
         record.clear();
         for (array, numbers) in &columns {

@@ -5,7 +5,6 @@ use std::path::{Component, Path, PathBuf};
 
 use physweep_compute::Registry;
 use physweep_models::Trained;
-use physweep_models::rows::write_rows;
 use physweep_tables::{extension, write_atomically};
 
 use crate::cli::output::{TableOut, check_vacant};
@@ -55,8 +54,8 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
         if as_onnx { model.to_onnx().map_err(|error| Error::Input(error.0))? } else { model.to_bytes() };
     write_atomically(&args.out, |file| file.write_all(&bytes))?;
     if let Some(out) = test_rows {
-        let (schema, rows) = export.test_rows()?;
-        out.write(|out, format| write_rows(out, format, schema, &rows))?;
+        let rows = export.test_rows()?;
+        out.write(|out, format| rows.write(out, format))?;
     }
     let fitted: String = export.parameters.iter().map(|estimate| format!("\n  {estimate}")).collect();
     let (out, rows) = (args.out.display(), counted(export.train_rows, "row"));

@@ -2,6 +2,7 @@
 
 mod completions;
 mod data;
+mod explain;
 mod export;
 mod gather;
 mod init;
@@ -46,6 +47,7 @@ enum Command {
     Verify(verify::Args),
     Export(export::Args),
     Predict(predict::Args),
+    Explain(explain::Args),
     Data(data::Args),
     Completions(completions::Args),
 }
@@ -63,6 +65,7 @@ impl Cli {
             Command::Verify(args) => verify::run(args, registry),
             Command::Export(args) => export::run(args, registry),
             Command::Predict(args) => predict::run(args, registry),
+            Command::Explain(args) => explain::run(args, registry),
             Command::Data(args) => data::run(args, registry),
             Command::Completions(args) => completions::run(args),
         }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use physweep_compute::Registry;
-use physweep_models::{Options, Prediction, Trained};
+use physweep_models::{Prediction, Trained};
 use physweep_sweep::Error;
-use physweep_tables::{Decimal, Missing};
+use physweep_tables::{Decimal, Fault, Missing, Request};
 
 use crate::cli::output::{TableOut, check_vacant};
 use crate::cli::terminal::{counted, note};
@@ -62,16 +62,15 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     }
     let destination = TableOut::new(out.as_deref())?;
     let trained = Trained::read(&model, registry)?;
-    let prediction = Prediction::new(
-        &trained,
-        &table,
-        Options { keep, interval, sheet, decimal, drop_bad_rows, missing },
-    )?;
+    let options = Request { sheet, decimal, drop_bad_rows, missing, ..Request::default() };
+    let prediction = Prediction::new(&trained, (&table).into(), &keep, &options).map_err(|error| {
+        Error::Input(format!("{}{}", error.in_file(table.display()), remedy(&error.fault)))
+    })?;
     if prediction.dropped() > 0 {
         note(format!("Left out {}.", counted(prediction.dropped(), "bad row")));
     }
     destination.write(|out, format| {
-        let unpredicted = prediction.write(out, format)?;
+        let unpredicted = prediction.write(out, format, interval)?;
         if unpredicted > 0 {
             note(format!(
                 "In {} the prediction is not finite, and is left empty.",
@@ -81,4 +80,16 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
         Ok(())
     })?;
     out.as_deref().map_or(Ok(()), Prediction::record)
+}
+
+fn remedy(fault: &Fault) -> String {
+    match fault {
+        Fault::Row => ". To leave such rows out, pass --drop-bad-rows".into(),
+        Fault::Decimal => ". Pass --decimal . or --decimal ,".into(),
+        Fault::Sheet => ". Name one with --sheet".into(),
+        Fault::Placeholder(value) => {
+            format!(". If it is one, pass --missing {value}; if it is real, pass --missing \"\"")
+        }
+        Fault::File | Fault::Column(_) => String::new(),
+    }
 }

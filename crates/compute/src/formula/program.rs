@@ -2,6 +2,8 @@
 //!
 //! It is always double precision: in SI units, a product such as h·h leaves the range of `f32`.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{Formula, Graph, Node, Term};
@@ -68,6 +70,20 @@ impl Program {
             });
         }
         self.results(0).iter().map(|&result| terms[result]).collect()
+    }
+
+    /// The variables on which the `wanted` results of the first stage depend.
+    pub fn variables_behind(&self, wanted: &[bool]) -> BTreeSet<usize> {
+        let (mut is_needed, mut variables) = (vec![false; self.nodes.len()], BTreeSet::new());
+        self.results(0).iter().zip(wanted).for_each(|(&result, &wanted)| is_needed[result] |= wanted);
+        for (term, &node) in self.nodes.iter().enumerate().rev() {
+            match node {
+                Node::Variable(variable) if is_needed[term] => _ = variables.insert(variable),
+                _ if is_needed[term] => node.arguments().for_each(|argument| is_needed[argument] = true),
+                _ => {}
+            }
+        }
+        variables
     }
 
     /// Evaluation needs a column of memory for each.

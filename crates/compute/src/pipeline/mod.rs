@@ -35,7 +35,7 @@ pub const PHYSICS: Setting = Setting::new(
 const DEFAULT_CURVE_POINTS: usize = 24;
 
 /// The settings that any method can have.
-pub const SETTINGS: &[Setting] = &[CURVE_POINTS];
+pub const SETTINGS: &[Setting] = &[CURVE_POINTS, PHYSICS];
 
 /// A method, configured for a task.
 pub struct Pipeline {

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::without_physics::WithoutPhysics;
 use crate::Result;
 use crate::data::rows::{Inputs, Matrix, Rows};
+use crate::formula::{Binary, Graph, Program};
 use crate::linalg::{mean, mean_square, quantile};
 use crate::task::metric::Metric;
+use crate::task::table::evaluate;
 use crate::task::{ColumnKind, Task};
 
 /// The part of a preparation that a model file keeps.
@@ -32,13 +34,14 @@ pub struct Preparation {
     /// The task as the learner and its model see it.
     pub learner_task: Arc<dyn Task>,
     pub state: PreparationState,
+    filling: Option<Program>,
 }
 
 impl Preparation {
     pub fn new(task: Arc<dyn Task>, state: PreparationState) -> Self {
         let scaled = task.logarithmic().filter(|_| state.logarithmic).unwrap_or_else(|| task.clone());
         let learner_task = if state.without_physics { Arc::new(WithoutPhysics(scaled)) } else { scaled };
-        Self { task, learner_task, state }
+        Self { filling: filling(task.column_kinds(), &state), task, learner_task, state }
     }
 
     /// The same with the ranges and the fills of these training rows.
@@ -63,28 +66,21 @@ impl Preparation {
         let kinds = &self.task.column_kinds();
         let needs_fills = kinds.iter().any(|kind| *kind != ColumnKind::Number);
         let fills = kinds.iter().enumerate().filter(|_| needs_fills).map(fill).collect();
-        Self { state: PreparationState { ranges, fills, ..self.state.clone() }, ..self.clone() }
+        Self::new(self.task.clone(), PreparationState { ranges, fills, ..self.state.clone() })
+    }
+
+    /// From the schema's columns to the same with their gaps and unseen levels filled in, if they can have any.
+    pub fn filling(&self) -> Option<&Program> {
+        self.filling.as_ref()
     }
 
     /// Rows as the model takes them.
     pub fn inputs<'a>(&self, inputs: &'a Inputs) -> Result<Cow<'a, Inputs>> {
-        let PreparationState { without_physics, logarithmic, fills, .. } = &self.state;
-        if fills.is_empty() && !without_physics && !logarithmic {
-            return Ok(Cow::Borrowed(inputs));
-        }
-        let mut x = inputs.x.clone();
-        for row in (0..x.height()).filter(|_| !fills.is_empty()) {
-            let (given, filled) = (inputs.x.row(row), x.row_mut(row));
-            for (at, kind) in self.task.column_kinds().iter().enumerate() {
-                match *kind {
-                    ColumnKind::MayBeEmpty if given[at].is_nan() => filled[at] = fills[at],
-                    ColumnKind::IsLevel { column, code } if !self.was_seen(at - code, given[column]) => {
-                        filled[at] = fills[at]
-                    }
-                    _ => {}
-                }
-            }
-        }
+        let x = match &self.filling {
+            Some(program) => evaluate(program, &inputs.x, &[]),
+            None if self.state.without_physics || self.state.logarithmic => inputs.x.clone(),
+            None => return Ok(Cow::Borrowed(inputs)),
+        };
         self.learner_task.inputs(x).map(Cow::Owned)
     }
 
@@ -135,6 +131,35 @@ impl Preparation {
     fn was_seen(&self, first: usize, code: f64) -> bool {
         code >= 0.0 && self.state.ranges[first + code as usize][1] == 1.0
     }
+}
+
+fn filling(
+    kinds: &[ColumnKind],
+    PreparationState { ranges, fills, .. }: &PreparationState,
+) -> Option<Program> {
+    if fills.is_empty() {
+        return None;
+    }
+    let mut graph = Graph::default();
+    // For each category's column, whether the row has a level that training saw.
+    let mut is_seen = vec![graph.constant(0.0); kinds.len()];
+    for (at, kind) in kinds.iter().enumerate() {
+        if let (&ColumnKind::IsLevel { column, .. }, 1.0) = (kind, ranges[at][1]) {
+            let indicator = graph.variable(at);
+            is_seen[column] = graph.binary(Binary::Add, is_seen[column], indicator);
+        }
+    }
+    let fill = |(at, kind): (usize, &ColumnKind)| {
+        let (value, fill) = (graph.variable(at), graph.constant(fills[at]));
+        let is_known = match *kind {
+            ColumnKind::MayBeEmpty => graph.binary(Binary::Equal, value, value),
+            ColumnKind::IsLevel { column, .. } => is_seen[column],
+            _ => return value,
+        };
+        graph.choose(is_known, value, fill)
+    };
+    let results: Vec<_> = kinds.iter().enumerate().map(fill).collect();
+    Some(Program::new(&graph, &[&results]))
 }
 
 /// An output whose weights are all 1 has no stated uncertainties, and keeps them so.

@@ -4,14 +4,17 @@
 
 mod builder;
 mod formula;
+mod preparation;
 mod proto;
 
 use std::collections::BTreeMap;
 
+use physweep_compute::ComputeError;
 use physweep_compute::kernel::{Activation, Weights};
 use physweep_compute::net::{Input, InputColumns, Network, Operand, Operation};
-use physweep_compute::task::{Physics, Task};
-use physweep_compute::{Column, ComputeError};
+use physweep_compute::pipeline::Preparation;
+use physweep_compute::task::table::Derivation;
+use physweep_compute::task::{ColumnKind, Physics, Task};
 use prost::Message;
 
 use self::builder::Builder;
@@ -25,26 +28,38 @@ const PREDICTION: &str = "prediction";
 const IR_VERSION: i64 = 8;
 const OPERATOR_SET: i64 = 17;
 
-pub fn encode(network: &Network, task: &dyn Task) -> Result<Vec<u8>, ComputeError> {
+pub fn encode(
+    network: &Network,
+    preparation: &Preparation,
+    derivation: &Derivation,
+) -> Result<Vec<u8>, ComputeError> {
+    let task = &*preparation.learner_task;
     let mut export = Export { builder: Builder::default(), network, task };
     export.prediction()?;
+    preparation::wrap(&mut export.builder, derivation, preparation);
     let (mut graph, schema) = (export.builder.0, task.schema());
     graph.name = PRODUCER.into();
     graph.node.last_mut().expect("the prediction is a node").output = PREDICTION.into();
     graph.input =
-        vec![ValueInfo::rows(INPUTS, schema.columns.len()), ValueInfo::rows(PRIOR, schema.outputs.len())];
+        vec![ValueInfo::rows(INPUTS, derivation.sources.len()), ValueInfo::rows(PRIOR, schema.outputs.len())];
     graph.output = vec![ValueInfo::rows(PREDICTION, schema.outputs.len())];
-    let listing = |key: &str, columns: &[Column]| {
-        let names: serde_json::Value = columns.iter().map(|column| column.name.as_str()).collect();
-        Property { key: key.into(), value: names.to_string() }
-    };
+    let listing =
+        |key: &str, names: serde_json::Value| Property { key: key.into(), value: names.to_string() };
+    let levels = schema.columns.iter().zip(task.column_kinds()).filter_map(|(column, kind)| match kind {
+        ColumnKind::Category(levels) => Some((&column.name, levels.clone())),
+        _ => None,
+    });
     let model = proto::Model {
         ir_version: IR_VERSION,
         producer_name: PRODUCER.into(),
         producer_version: env!("CARGO_PKG_VERSION").into(),
         graph,
         opset_import: OperatorSet { version: OPERATOR_SET },
-        metadata_props: vec![listing("inputs", &schema.columns), listing("outputs", &schema.outputs)],
+        metadata_props: vec![
+            listing("inputs", derivation.sources.clone().into()),
+            listing("outputs", schema.outputs.iter().map(|output| output.name.as_str()).collect()),
+            listing("categories", levels.collect()),
+        ],
     };
     Ok(model.encode_to_vec())
 }

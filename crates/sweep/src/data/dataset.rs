@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use physweep_compute::ComputeError;
 use physweep_compute::encoding::fingerprint;
 use physweep_compute::rows::Rows;
-use physweep_compute::task::Task;
-use physweep_compute::task::table::{Definition, Table};
+use physweep_compute::task::table::Table;
+use physweep_compute::task::{Part, Task};
+use physweep_models::FileRows;
 use physweep_records::{Id, Sampling};
 
-use super::file_rows::FileRows;
 use super::partition::Partition;
 use crate::identity::{Identity, hash};
 
@@ -25,8 +25,8 @@ struct SeedSplit {
 }
 
 pub struct Dataset {
-    task: Arc<dyn Task>,
-    table: Option<Arc<Table>>,
+    /// Whether every trial keeps what it predicted for each test row.
+    pub keeps_predictions: bool,
     partition: Partition,
     hashes: [Id; 2],
     latest: Mutex<Vec<Arc<SeedSplit>>>,
@@ -35,24 +35,24 @@ pub struct Dataset {
 }
 
 impl Dataset {
-    pub(super) fn new(task: Arc<dyn Task>, table: Option<Arc<Table>>, partition: Partition) -> Self {
-        let physics = table.as_ref().map(|table| table.fingerprint());
+    pub(super) fn new(partition: Partition, keeps_predictions: bool) -> Self {
+        let physics = partition.files()[0].layout.table.as_ref().map(|table| table.fingerprint());
         let cut = if let Partition::Split { train_rows, .. } = partition { Some(train_rows) } else { None };
         let hashes = partition.files().map(|file| hash(&fingerprint(&(file.hash(), cut, &physics))));
-        Self { task, table, partition, hashes, latest: Mutex::default(), whole_test: OnceLock::new() }
+        Self { keeps_predictions, partition, hashes, latest: Mutex::default(), whole_test: OnceLock::new() }
     }
 
     pub fn task(&self) -> &Arc<dyn Task> {
-        &self.task
+        &self.partition.files()[0].layout.task
     }
 
     /// The user's own problem, where the task is one.
-    pub fn definition(&self) -> Option<&Definition> {
-        self.table.as_deref().map(Table::definition)
+    pub fn table(&self) -> Option<&Arc<Table>> {
+        self.partition.files()[0].layout.table.as_ref()
     }
 
     pub fn parameters(&self) -> Vec<(String, f64)> {
-        let parameters = self.definition().into_iter().flat_map(|definition| &definition.parameters);
+        let parameters = self.table().into_iter().flat_map(|table| &table.definition().parameters);
         parameters.map(|parameter| (parameter.name.clone(), parameter.value)).collect()
     }
 
@@ -68,8 +68,12 @@ impl Dataset {
         self.hashes
     }
 
-    pub fn rows_read(&self) -> [(&str, usize); 2] {
-        self.partition.files().map(|file| (file.contents.name.as_str(), file.rows.len() + file.leaked.len()))
+    pub fn rows_read(&self) -> Vec<(&str, usize)> {
+        self.partition
+            .whole_files()
+            .iter()
+            .map(|file| (file.contents.name.as_str(), file.rows.len() + file.leaked.len()))
+            .collect()
     }
 
     /// The most training and test rows that a trial can ask for. A seed has fewer test rows where
@@ -77,24 +81,34 @@ impl Dataset {
     pub fn sizes(&self) -> (usize, usize) {
         match &self.partition {
             Partition::Split { file, train_rows } => (*train_rows, file.rows.len() - train_rows),
-            Partition::Separate { train, test } => (train.rows.len(), test.rows.len()),
+            Partition::Separate { train, test, .. } => (train.rows.len(), test.rows.len()),
         }
     }
 
     pub fn sampling(&self) -> Sampling {
         match &self.partition {
             Partition::Split { file, .. } => Sampling::Resplit { rows: file.rows.len() },
-            Partition::Separate { train, test } => {
+            Partition::Separate { train, test, .. } => {
                 Sampling::Fixed { train_rows: train.rows.len(), test_rows: test.rows.len() }
             }
         }
     }
 
+    /// The file of a seed's training or test rows, and their positions in it.
+    pub fn positions(&self, part: Part, seed: u64, size: usize) -> (&FileRows, Vec<u32>) {
+        let (file, draw) = (self.partition.files()[part as usize], self.draw(seed));
+        let rows = if part == Part::Test && size >= file.rows.len() {
+            &file.rows
+        } else {
+            &draw.sides[part as usize]
+        };
+        (file, rows[..size.min(rows.len())].to_vec())
+    }
+
     /// The group of each of a seed's test rows, or else its place in the file.
     pub fn test_units(&self, seed: u64, size: usize) -> Vec<u32> {
-        let (file, draw) = (self.partition.files()[1], self.draw(seed));
-        let rows = if size >= file.rows.len() { &file.rows } else { &draw.sides[1] };
-        rows.iter().take(size).map(|&row| file.unit(row)).collect()
+        let (file, rows) = self.positions(Part::Test, seed, size);
+        rows.into_iter().map(|row| file.unit(row)).collect()
     }
 
     pub fn check_sizes(&self, train_size: usize, test_size: usize) -> Result<(), ComputeError> {
@@ -103,7 +117,10 @@ impl Dataset {
             [("train", train_size, train_rows, train), ("test", test_size, test_rows, test)]
         {
             if size > most + file.leaked.len() {
-                let (name, usable) = (&file.contents.name, file.rows.len());
+                let (name, usable) = (
+                    &file.contents.name,
+                    self.rows_read().iter().find(|it| it.0 == file.contents.name).map_or(0, |it| it.1),
+                );
                 let split = if most < usable {
                     format!(", of which the split leaves {most} to {side} on")
                 } else {
@@ -119,7 +136,8 @@ impl Dataset {
 
     /// Sentences on the data that a reader of the report must know, such as how many rows were dropped.
     pub fn notes(&self, largest_train_size: usize) -> Vec<String> {
-        let mut notes: Vec<String> = self.partition.files().into_iter().flat_map(FileRows::notes).collect();
+        let mut notes: Vec<String> =
+            self.partition.whole_files().into_iter().flat_map(FileRows::notes).collect();
         notes.extend(self.partition.huge_group().map(|rows| {
             let (name, total) = self.rows_read()[0];
             format!(
@@ -139,16 +157,13 @@ impl Dataset {
 
     /// A seed's training rows. A smaller set is the start of a larger one.
     pub fn train(&self, seed: u64, size: usize) -> Result<Rows, ComputeError> {
-        self.partition.files()[0].select(&*self.task, &self.draw(seed).sides[0][..size])
+        self.partition.files()[0].select(&self.draw(seed).sides[0][..size])
     }
 
     pub fn test(&self, seed: u64, size: usize) -> Result<Arc<Rows>, ComputeError> {
         let file = self.partition.files()[1];
         if size >= file.rows.len() {
-            return self
-                .whole_test
-                .get_or_init(|| file.select(&*self.task, &file.rows).map(Arc::new))
-                .clone();
+            return self.whole_test.get_or_init(|| file.select(&file.rows).map(Arc::new)).clone();
         }
         let draw = self.draw(seed);
         let mut tests = draw.tests.lock().expect("no holder panics");
@@ -157,20 +172,15 @@ impl Dataset {
         {
             return Ok(rows);
         }
-        let rows = Arc::new(file.select(&*self.task, &draw.sides[1][..size.min(draw.sides[1].len())])?);
+        let rows = Arc::new(file.select(&draw.sides[1][..size.min(draw.sides[1].len())])?);
         tests.push((size, Arc::downgrade(&rows)));
         Ok(rows)
     }
 
     /// Training and test rows together, in the order of the files.
     pub fn all_rows(&self) -> Result<Rows, ComputeError> {
-        match &self.partition {
-            Partition::Split { file, .. } => file.select(&*self.task, &file.rows),
-            Partition::Separate { train, test } => {
-                let [first, second] = [train, test].map(|file| file.select(&*self.task, &file.rows));
-                Ok(first?.followed_by(&second?))
-            }
-        }
+        let parts = self.partition.whole_files().into_iter().map(|file| file.select(&file.rows));
+        parts.reduce(|first, second| Ok(first?.followed_by(&second?))).expect("there is a file")
     }
 
     fn draw(&self, seed: u64) -> Arc<SeedSplit> {

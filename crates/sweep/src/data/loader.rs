@@ -1,19 +1,20 @@
 //! Reads the files of a sweep, each once, and makes a data set for each mismatch level.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use physweep_compute::task::table::DefinitionError;
 use physweep_compute::task::{Task, TaskKind};
-use physweep_tables::{Fault, FileError, Missing, Request, Wanted};
+use physweep_models::{FileContents, FileRows, Layout};
+use physweep_tables::{Fault, FileError};
 use toml::Spanned;
 
 use super::TABLE_TASK;
 use super::dataset::Dataset;
-use super::define::{Problem, texts};
-use super::file_rows::{FileContents, FileRows};
+use super::define::Problem;
 use super::partition::Partition;
-use super::sections::{DataSection, Sections, entries};
+use super::sections::{DataSection, Formulas, Sections, entries};
 use crate::diagnostic::SweepFileError;
 
 /// The keys with which a mismatch level names other files.
@@ -27,18 +28,23 @@ pub struct Level {
     /// The data files that it names, each under one of [`FILE_KEYS`].
     pub files: Vec<(String, Spanned<String>)>,
     pub parameters: Vec<(String, Spanned<f64>)>,
+    /// Formulas that take the place of those under `[prior]`.
+    pub priors: Option<Formulas>,
 }
 
 enum TaskSource {
     BuiltIn(Arc<dyn Task>),
-    Table(Problem),
+    Table(Box<Problem>),
 }
 
 pub(crate) struct Loader {
     kind: TaskSource,
     data: Spanned<DataSection>,
     locate: Box<dyn Fn(&str) -> PathBuf>,
-    read: BTreeMap<String, Arc<FileContents>>,
+    /// By the file's name and the layout that it was read for.
+    read: BTreeMap<(String, Vec<u8>), Arc<FileContents>>,
+    /// The categories' levels, by the training file's name and the layout without them.
+    levels: BTreeMap<(String, Vec<u8>), Vec<Vec<String>>>,
 }
 
 impl Loader {
@@ -55,95 +61,142 @@ impl Loader {
         let (kind, data) = match (kind, &sections.data) {
             (Some(_), None) => return Ok(None),
             (Some(kind), Some(data)) => (TaskSource::BuiltIn(kind.task.clone()), data),
-            (None, Some(data)) => (TaskSource::Table(Problem::new(data, &sections)?), data),
+            (None, Some(data)) => (TaskSource::Table(Problem::new(data, &sections)?.into()), data),
             (None, None) => {
                 let message =
                     format!("task = \"{TABLE_TASK}\" needs [data], with `path`, `inputs` and `outputs`");
                 return Err(SweepFileError::anywhere(message));
             }
         };
-        Ok(Some(Self { kind, data: data.clone(), locate: Box::new(locate), read: BTreeMap::new() }))
+        Ok(Some(Self {
+            kind,
+            data: data.clone(),
+            locate: Box::new(locate),
+            read: BTreeMap::new(),
+            levels: BTreeMap::new(),
+        }))
     }
 
     pub fn parameter_names(&self) -> Vec<&str> {
         let TaskSource::Table(problem) = &self.kind else { return Vec::new() };
-        problem.parameters.iter().map(|(name, _)| name.get_ref().as_str()).collect()
+        problem.parameters.iter().map(|(name, ..)| name.get_ref().as_str()).collect()
     }
 
     /// The paths, as written, of the files read so far.
-    pub fn files(&self) -> Vec<&str> {
-        self.read.keys().map(String::as_str).collect()
+    pub fn files(&self) -> BTreeSet<&str> {
+        self.read.keys().map(|(name, _)| name.as_str()).collect()
     }
 
-    pub fn load(&mut self, level: &Level) -> Result<Arc<Dataset>, SweepFileError> {
-        let (task, table): (Arc<dyn Task>, _) = match &self.kind {
-            TaskSource::BuiltIn(task) => (task.clone(), None),
-            TaskSource::Table(problem) => {
-                let table = Arc::new(problem.task(&level.parameters)?);
-                (table.clone(), Some(table))
-            }
+    /// A data set for each mismatch level.
+    pub fn load(&mut self, levels: &[&Level]) -> Result<Vec<Arc<Dataset>>, SweepFileError> {
+        let problems = match &self.kind {
+            TaskSource::Table(problem) => problem.at_levels(levels)?,
+            TaskSource::BuiltIn(_) => Vec::new(),
         };
-        let DataSection { path, train, test, test_fraction, .. } = self.data.get_ref().clone();
+        let keep_predictions = self.data.get_ref().keep_predictions;
+        let load = |(at, level): (usize, &&Level)| {
+            Ok(Arc::new(Dataset::new(self.partition(level, problems.get(at))?, keep_predictions)))
+        };
+        levels.iter().enumerate().map(load).collect()
+    }
+
+    fn partition(&mut self, level: &Level, problem: Option<&Problem>) -> Result<Partition, SweepFileError> {
+        let DataSection { path, train, test, test_fraction, test_where, .. } = self.data.get_ref().clone();
         let changed = |key| level.files.iter().find(|(other, _)| other == key).map(|(_, file)| file.clone());
         let files = match FILE_KEYS.map(changed) {
             [None, None, None] => (path, train, test),
             [None, new_train, new_test] => (None, new_train.or(train), new_test.or(test)),
             [path, train, test] => (path, train, test),
         };
-        let partition = match files {
-            (Some(path), None, None) => {
+        match (files, test_where) {
+            ((Some(path), None, None), None) => {
                 let fraction = test_fraction.unwrap_or(Spanned::new(path.span(), TEST_FRACTION));
-                Partition::split(self.file_rows(&path, &*task)?, *fraction.get_ref())
-                    .map_err(|cause| SweepFileError::about(&fraction, cause))?
+                Partition::split(self.training_file(&path, problem)?, *fraction.get_ref())
+                    .map_err(|cause| SweepFileError::about(&fraction, cause))
             }
-            (None, Some(train), Some(test)) => {
+            ((Some(path), None, None), Some(formula)) => {
+                if let Some(fraction) = test_fraction {
+                    return Err(SweepFileError::about(
+                        &fraction,
+                        "`test_where` chooses the test rows, so `test_fraction` must go",
+                    ));
+                }
+                Partition::by_formula(self.training_file(&path, problem)?)
+                    .map_err(|cause| SweepFileError::about(&formula, cause))
+            }
+            ((None, Some(_), Some(_)), Some(formula)) => {
+                Err(SweepFileError::about(&formula, "`test_where` splits a `path`, and there is none"))
+            }
+            ((None, Some(train), Some(test)), None) => {
                 if let (Some(fraction), None) = (test_fraction, &self.data.get_ref().path) {
                     return Err(SweepFileError::about(
                         &fraction,
                         "`test_fraction` splits a `path`, and there is none",
                     ));
                 }
-                Partition::separate(self.file_rows(&train, &*task)?, self.file_rows(&test, &*task)?)
-                    .map_err(|cause| SweepFileError::about(&test, cause))?
+                let known = self.training_file(&train, problem)?;
+                let tested = self.file_rows(&test, known.layout.clone(), problem)?;
+                Partition::separate(known, tested).map_err(|cause| SweepFileError::about(&test, cause))
             }
-            _ => {
-                return Err(SweepFileError::about(
-                    &self.data,
-                    "[data] needs either `path`, or both `train` and `test`",
-                ));
-            }
-        };
-        Ok(Arc::new(Dataset::new(task, table, partition)))
+            _ => Err(SweepFileError::about(
+                &self.data,
+                "[data] needs either `path`, or both `train` and `test`",
+            )),
+        }
     }
 
-    fn file_rows(&mut self, path: &Spanned<String>, task: &dyn Task) -> Result<FileRows, SweepFileError> {
-        let (name, data, schema) = (path.get_ref(), self.data.get_ref(), task.schema());
-        if !self.read.contains_key(name) {
-            let columns = schema.columns.iter().chain(&schema.outputs);
-            let missing = data
-                .missing
-                .as_ref()
-                .map(|cells| cells.iter().map(|cell| cell.0.clone()).collect::<Vec<_>>());
-            let request = Request {
-                numbers: columns.map(|column| Wanted::named(&column.name)).collect(),
-                labels: texts(&entries(&data.group)).iter().map(|name| Wanted::named(name)).collect(),
-                sheet: data.sheet.clone(),
-                decimal: data.decimal,
-                drop_bad_rows: data.drop_bad_rows,
-                missing: missing.as_deref().map(Missing::declared).unwrap_or_default(),
-                accepted_before: data.accepted_before,
-            };
-            let mut table = physweep_tables::read(&(self.locate)(name), &request)
-                .map_err(|error| self.explain(path, error))?;
-            table.clear_labels(&request.missing);
-            self.read.insert(name.clone(), Arc::new(FileContents::new(name, table, data.repeats)));
+    /// The file that is trained on settles the levels of the categories.
+    fn training_file(
+        &mut self,
+        path: &Spanned<String>,
+        problem: Option<&Problem>,
+    ) -> Result<FileRows, SweepFileError> {
+        let (options, whole) = (self.data.get_ref().options(), self.data.span());
+        let locate = |error: DefinitionError| match problem {
+            Some(problem) => problem.locate(error),
+            None => SweepFileError::at(&whole, error.message),
+        };
+        let bare = match &self.kind {
+            TaskSource::BuiltIn(task) => Layout::of_task(task.clone(), &options),
+            TaskSource::Table(common) => Layout::of_table(problem.unwrap_or(common).definition(), &options),
+        };
+        let (bare, name) = (bare.map_err(locate)?, path.get_ref());
+        let key = (name.clone(), bare.key());
+        let layout = match self.levels.get(&key) {
+            Some(levels) => bare.with_levels(levels).map_err(locate)?,
+            None => {
+                let mut columns = bare
+                    .read((&(self.locate)(name)).into())
+                    .map_err(|error| self.explain(path, problem, error))?;
+                let levels = bare.levels(&mut columns).map_err(locate)?;
+                let layout = bare.with_levels(&levels).map_err(locate)?;
+                self.levels.insert(key, levels);
+                self.read
+                    .insert((name.clone(), layout.key()), FileContents::new(name, columns, &layout).into());
+                layout
+            }
+        };
+        self.file_rows(path, layout, problem)
+    }
+
+    fn file_rows(
+        &mut self,
+        path: &Spanned<String>,
+        layout: Layout,
+        problem: Option<&Problem>,
+    ) -> Result<FileRows, SweepFileError> {
+        let key @ (name, _) = &(path.get_ref().clone(), layout.key());
+        if !self.read.contains_key(key) {
+            let columns = layout
+                .read((&(self.locate)(name)).into())
+                .map_err(|error| self.explain(path, problem, error))?;
+            self.read.insert(key.clone(), FileContents::new(name, columns, &layout).into());
         }
-        FileRows::new(self.read[name].clone(), task, data.drop_bad_rows)
-            .map_err(|error| self.explain(path, error))
+        FileRows::new(self.read[key].clone(), layout).map_err(|error| self.explain(path, problem, error))
     }
 
     /// Adds to a data file's error its place in the sweep file, and the setting that would cure it.
-    fn explain(&self, path: &Spanned<String>, error: FileError) -> SweepFileError {
+    fn explain(&self, path: &Spanned<String>, problem: Option<&Problem>, error: FileError) -> SweepFileError {
         let (mut place, group) = (path, entries(&self.data.get_ref().group));
         let declare;
         let remedy = match &error.fault {
@@ -153,6 +206,9 @@ impl Loader {
                 );
                 &declare
             }
+            Fault::Row if error.in_file("").contains("the cell is empty") => {
+                ". To leave such rows out, set `drop_bad_rows = true` in [data]; an input with gaps can be listed in `may_be_empty`"
+            }
             Fault::Row => ". To leave such rows out, set `drop_bad_rows = true` in [data]",
             Fault::Decimal => ". Set `decimal = \".\"` or `decimal = \",\"` in [data]",
             Fault::Sheet => ". Name one with `sheet` in [data]",
@@ -161,11 +217,12 @@ impl Loader {
             }
             Fault::File => "",
             Fault::Column(name) => {
-                let (listing, reader) = match &self.kind {
-                    TaskSource::Table(problem) => (problem.listing(name), problem.reader(name)),
-                    TaskSource::BuiltIn(_) => (None, None),
-                };
-                let listing = listing.or(group.iter().find(|column| column.get_ref() == name));
+                let reader = problem.and_then(|problem| problem.reader(name));
+                let mut listed =
+                    group.iter().chain(self.data.get_ref().sigma.iter().flat_map(|it| it.get_ref().values()));
+                let listing = problem
+                    .and_then(|problem| problem.listing(name))
+                    .or(listed.find(|it| it.get_ref() == name));
                 place = listing.or(reader).unwrap_or(path);
                 if listing.is_none() && reader.is_some() { ". A constant goes in [parameters]" } else { "" }
             }
@@ -179,6 +236,11 @@ fn refuse_own_problem(kind: &TaskKind, sections: &Sections) -> Result<(), SweepF
     let given = [
         ("[prior]", sections.prior.as_ref().map(Spanned::span)),
         ("[parameters]", sections.parameters.as_ref().map(Spanned::span)),
+        ("[columns]", sections.columns.as_ref().map(Spanned::span)),
+        ("`categories`", data.categories.map(|list| list.span())),
+        ("`may_be_empty`", data.may_be_empty.map(|list| list.span())),
+        ("`sigma`", data.sigma.map(|table| table.span())),
+        ("`metric`", data.metric.map(|name| name.span())),
         ("`inputs`", data.inputs.map(|list| list.span())),
         ("`outputs`", data.outputs.map(|list| list.span())),
         ("`constraints`", data.constraints.map(|list| list.span())),

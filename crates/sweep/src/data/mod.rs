@@ -2,7 +2,6 @@
 
 mod dataset;
 mod define;
-mod file_rows;
 mod loader;
 mod partition;
 mod sections;

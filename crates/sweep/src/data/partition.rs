@@ -3,19 +3,14 @@
 use physweep_compute::data::copies::Repeats;
 use physweep_compute::data::split::training_groups;
 use physweep_compute::seed::Stream;
+use physweep_models::{FileRows, INDEPENDENT};
 
-use super::file_rows::{FileRows, INDEPENDENT};
-
+#[expect(clippy::large_enum_variant, reason = "a data set has only one")]
 pub(super) enum Partition {
     /// One file, from which every seed gets at least `train_rows` to train on.
-    Split {
-        file: FileRows,
-        train_rows: usize,
-    },
-    Separate {
-        train: FileRows,
-        test: FileRows,
-    },
+    Split { file: FileRows, train_rows: usize },
+    /// The test rows are the same for all seeds. `whole` is the one file that has both sides, if there is one.
+    Separate { train: FileRows, test: FileRows, whole: Option<FileRows> },
 }
 
 impl Partition {
@@ -35,6 +30,27 @@ impl Partition {
             }
             0 => Err(format!("of the {count} rows of {name}, none would be left to train on")),
             train_rows => Ok(Self::Split { file, train_rows }),
+        }
+    }
+
+    pub fn by_formula(file: FileRows) -> Result<Self, String> {
+        let ([train, test], name, count) = (file.split_by_formula(), &file.contents.name, file.rows.len());
+        match (train.rows.len(), test.rows.len()) {
+            (0, _) => {
+                Err(format!("`test_where` holds on all {count} rows of {name}, so none is left to train on"))
+            }
+            (_, 0) => Err(format!(
+                "`test_where` holds on none of the {count} rows of {name}, so there is no test row"
+            )),
+            _ => Ok(Self::Separate { train, test, whole: Some(file) }),
+        }
+    }
+
+    /// Each file once, with all its usable rows.
+    pub fn whole_files(&self) -> Vec<&FileRows> {
+        match self {
+            Self::Split { file, .. } | Self::Separate { whole: Some(file), .. } => vec![file],
+            Self::Separate { train, test, .. } => vec![train, test],
         }
     }
 
@@ -58,7 +74,7 @@ impl Partition {
                  To split one table, give it as `path`. {INDEPENDENT}",
                 tested.name, known.name
             )),
-            _ => Ok(Self::Separate { train, test }),
+            _ => Ok(Self::Separate { train, test, whole: None }),
         }
     }
 
@@ -71,14 +87,14 @@ impl Partition {
     pub fn files(&self) -> [&FileRows; 2] {
         match self {
             Self::Split { file, .. } => [file, file],
-            Self::Separate { train, test } => [train, test],
+            Self::Separate { train, test, .. } => [train, test],
         }
     }
 
     /// A seed's training and test rows, each in a random order.
     pub fn draw(&self, seed: u64) -> [Vec<u32>; 2] {
         let mut sides = match self {
-            Self::Separate { train, test } => [train.rows.clone(), test.rows.clone()],
+            Self::Separate { train, test, .. } => [train.rows.clone(), test.rows.clone()],
             Self::Split { file, train_rows } => {
                 let trains = training_groups(&file.unit_sizes(), *train_rows, seed);
                 file.rows.iter().partition::<Vec<u32>, _>(|&&row| trains[file.unit(row) as usize]).into()

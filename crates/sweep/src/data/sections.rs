@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use physweep_compute::data::copies::Repeats;
-use physweep_tables::Decimal;
+use physweep_compute::task::metric::Metric;
+use physweep_models::DataOptions;
+use physweep_tables::{Decimal, Missing, Request};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -13,8 +15,9 @@ use toml::Spanned;
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Sections {
     pub data: Option<Spanned<DataSection>>,
-    pub prior: Option<Spanned<PriorSection>>,
+    pub prior: Option<Spanned<Formulas>>,
     pub parameters: Option<Spanned<ParametersSection>>,
+    pub columns: Option<Spanned<Formulas>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -28,6 +31,13 @@ pub struct DataSection {
     pub(super) outputs: Option<Spanned<Texts>>,
     pub(super) group: Option<Spanned<Texts>>,
     pub(super) constraints: Option<Spanned<Texts>>,
+    pub(super) categories: Option<Spanned<Texts>>,
+    pub(super) may_be_empty: Option<Spanned<Texts>>,
+    pub(super) sigma: Option<Spanned<BTreeMap<Spanned<String>, Spanned<String>>>>,
+    pub(super) metric: Option<Spanned<Metric>>,
+    pub(super) test_where: Option<Spanned<String>>,
+    #[serde(default)]
+    pub(super) keep_predictions: bool,
     pub(super) sheet: Option<String>,
     pub(super) decimal: Option<Decimal>,
     #[serde(default)]
@@ -59,6 +69,30 @@ impl TryFrom<toml::Value> for MissingCell {
     }
 }
 
+impl DataSection {
+    pub(super) fn options(&self) -> DataOptions {
+        let missing =
+            self.missing.as_ref().map(|cells| cells.iter().map(|cell| cell.0.clone()).collect::<Vec<_>>());
+        let sigma = self.sigma.iter().flat_map(Spanned::get_ref);
+        DataOptions {
+            group: entries(&self.group).into_iter().map(Spanned::into_inner).collect(),
+            sigma: sigma
+                .map(|(output, column)| (output.get_ref().trim().into(), column.get_ref().trim().into()))
+                .collect(),
+            test_where: self.test_where.clone().map(Spanned::into_inner),
+            repeats: self.repeats,
+            reading: Request {
+                sheet: self.sheet.clone(),
+                decimal: self.decimal,
+                drop_bad_rows: self.drop_bad_rows,
+                missing: missing.as_deref().map(Missing::declared).unwrap_or_default(),
+                accepted_before: self.accepted_before,
+                ..Request::default()
+            },
+        }
+    }
+}
+
 impl Sections {
     /// Results folders of format 1 took every number and every row at face value.
     pub fn read_as_format_1(&mut self) {
@@ -68,10 +102,10 @@ impl Sections {
     }
 }
 
-/// A formula, or a plain number, for each output.
+/// A formula, or a plain number, for each output or each derived column.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(transparent)]
-pub struct PriorSection(pub(super) BTreeMap<Spanned<String>, Spanned<toml::Value>>);
+pub struct Formulas(pub(super) BTreeMap<Spanned<String>, Spanned<toml::Value>>);
 
 /// Kept in the order of their names, so that reordering them reruns nothing.
 #[derive(Clone, Debug, Deserialize)]
@@ -95,7 +129,7 @@ pub(super) fn entries(list: &Option<Spanned<Texts>>) -> Vec<Spanned<String>> {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ParameterFields {
     pub value: f64,
@@ -103,10 +137,11 @@ pub(super) struct ParameterFields {
     pub max: Option<f64>,
     #[serde(default)]
     pub fixed: bool,
+    pub by: Option<String>,
 }
 
 /// A parameter's fields, or its value alone.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct ParameterEntry(pub ParameterFields);
 
 // Serde's `untagged` would lose both the spans and the cause of an error.

@@ -27,7 +27,7 @@ fn load_level(sweep: &str, files: &[(&str, &str)], level: &Level) -> Result<Arc<
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     let kind = Registry::default().task("collision").cloned().filter(|_| !sweep.contains("inputs"));
     let loader = Loader::new(kind, toml::from_str(sweep).unwrap(), move |path| folder.path().join(path));
-    let loaded = loader.and_then(|loader| loader.unwrap().load(level));
+    let loaded = loader.and_then(|loader| Ok(loader.unwrap().load(&[level])?.remove(0)));
     loaded.map_err(|error| format!("{} @ {}", &sweep[error.span.unwrap()], error.message))
 }
 
@@ -106,6 +106,7 @@ fn a_level_changes_parameters_and_files() {
     let level = Level {
         files: vec![("path".into(), Spanned::new(0..0, "b.csv".into()))],
         parameters: vec![("a".into(), Spanned::new(0..0, 5.0))],
+        priors: None,
     };
     let data = load_level(SWEEP, &[("b.csv", "x,y\n1,2\n2,4")], &level).unwrap();
     assert_eq!(data.all_rows().unwrap().inputs.prior.values(), [5.0, 10.0]);

@@ -8,7 +8,9 @@ use crate::Error;
 impl Journal {
     /// Copies in the records of `others` that this journal lacks, and counts them.
     pub fn absorb(&self, others: &[Journal]) -> Result<usize, Error> {
-        let key = |record: &Record| (record.id, is_done(record.outcome.status()));
+        let key = |record: &Record| {
+            (record.id, is_done(record.outcome.status()), record.outcome.lacks_predictions())
+        };
         let mut held = HashSet::new();
         self.read(|record, _| {
             held.insert(key(&record));

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use physweep_records::{Field, Id, SearchResult, Status, TrialResult};
+use physweep_records::{Explanation, Field, Id, Predicted, SearchResult, Status, TrialResult};
 use serde::{Deserialize, Serialize};
 
 pub(super) const END: u8 = 0;
@@ -34,6 +34,12 @@ pub struct FigureData {
     pub predicted: Vec<f32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub frames: Vec<PackedField>,
+    /// What a learner found in a user's table. Their points are made again from the rows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub explanations: Vec<Explanation>,
+    /// For every test row, where the sweep keeps them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub predictions: Option<Box<Predicted>>,
 }
 
 /// A classifier's decisions over a plane, run-length encoded.
@@ -56,6 +62,11 @@ impl PackedField {
 }
 
 impl Outcome {
+    /// Whether it is a model's score without the predictions that `keep_predictions` asks for.
+    pub fn lacks_predictions(&self) -> bool {
+        matches!(self, Self::Trial(trial, data) if trial.status == Status::Ok && data.predictions.is_none())
+    }
+
     pub fn status(&self) -> Status {
         match self {
             Self::Search(search) => search.status,

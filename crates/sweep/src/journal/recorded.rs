@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use physweep_records::{Id, Phase, SearchResult, Status, Timing, TrialResult};
+use physweep_records::{Id, Phase, Predicted, SearchResult, Status, Timing, TrialResult};
 use serde::Serialize;
 
 use super::{FigureData, Journal, Outcome, Record};
@@ -20,6 +20,8 @@ pub struct RecordedJobs {
     pub timings: Vec<Option<Timing>>,
     /// The data for figures, kept only for the first seed and the first retraining of each cell.
     pub(crate) figure_data: HashMap<Id, FigureData>,
+    /// Those of every trial, where the sweep keeps them.
+    pub(crate) predictions: HashMap<Id, Predicted>,
     /// Records that could not be read. Their jobs are simply done again.
     pub damaged: usize,
     /// The interned names of hosts and vector levels.
@@ -39,6 +41,7 @@ impl RecordedJobs {
             searches: HashMap::new(),
             timings: vec![None; sweep.jobs.len()],
             figure_data: HashMap::new(),
+            predictions: HashMap::new(),
             damaged: 0,
             names: HashSet::new(),
         };
@@ -49,18 +52,24 @@ impl RecordedJobs {
         Ok(recorded)
     }
 
-    /// Takes in a record. A job's first result is kept, unless it was a failure.
+    /// Takes in a record. A job's first result is kept, unless it was a failure or lacks what the sweep keeps.
     pub(crate) fn add(&mut self, record: Record, sweep: &Sweep) {
         let Some(at) = sweep.jobs.position(record.id).filter(|&at| !is_done(self.statuses[at])) else {
             return;
         };
         let (job, Record { id, seconds, host, simd, outcome }) = (&sweep.jobs[at], record);
+        let keeps_predictions = sweep.trial_of(job).1.source.keeps_predictions();
+        if keeps_predictions && outcome.lacks_predictions() {
+            return;
+        }
         let [host, simd] = [host, simd].map(|name| self.shared(name));
         self.statuses[at] = outcome.status();
         self.timings[at] = Some(Timing { job: id, phase: job.phase, seconds, host, simd });
         match outcome {
             Outcome::Search(search) => drop(self.searches.insert(id, *search)),
-            Outcome::Trial(result, figure_data) => {
+            Outcome::Trial(result, mut figure_data) => {
+                let predictions = figure_data.predictions.take().filter(|_| keeps_predictions);
+                self.predictions.extend(predictions.map(|predictions| (id, *predictions)));
                 self.trials.insert(id, result);
                 if job.seed == sweep.plan.seeds[0] && sweep.trial_of(job).0.retrain == 0 {
                     self.figure_data.insert(id, figure_data);

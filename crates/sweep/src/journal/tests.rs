@@ -13,8 +13,11 @@ use crate::hash;
 fn record(number: u8) -> Record {
     let result =
         TrialResult { status: Status::Ok, test_error: Some(number.into()), ..TrialResult::default() };
-    let figure_data =
-        FigureData { predicted: vec![0.0, 0.1], frames: vec![PackedField::pack(3, &[0, 0, 2, 1, 1])] };
+    let figure_data = FigureData {
+        predicted: vec![0.0, 0.1],
+        frames: vec![PackedField::pack(3, &[0, 0, 2, 1, 1])],
+        ..FigureData::default()
+    };
     let outcome = Outcome::Trial(result.into(), figure_data);
     Record { id: hash(&[number]), seconds: 0.5, host: "node".into(), simd: "avx2".into(), outcome }
 }

@@ -10,7 +10,7 @@ use super::point::Point;
 use super::{CellConfig, DataSource, Provenance};
 use crate::diagnostic::{Span, SweepFileError};
 use crate::identity::Identity;
-use crate::settings::{PROTOCOL, TEST_SIZE, TRAIN_SIZE};
+use crate::settings::{MAY_GO_UNREAD, PROTOCOL, TEST_SIZE, TRAIN_SIZE};
 use crate::sweep_file::{METHOD, MISMATCH, SweepFile};
 
 /// The grid's cells with their configs. `loaded` has a source for each mismatch level, or none.
@@ -75,7 +75,7 @@ impl Expansion<'_> {
         let read = |&name| Some((name, config.signature.settings.get(name)?.clone()));
         let mut settings: Values = self.file.setting_names.iter().filter_map(read).collect();
         for (&name, given) in &point.given {
-            if settings.contains_key(name) || name == PROTOCOL {
+            if settings.contains_key(name) || MAY_GO_UNREAD.contains(&name) {
                 self.read.insert(given.key.clone());
             }
             if name == PROTOCOL || point.axes.iter().any(|axis| axis.name == name && axis.levels.len() > 1) {

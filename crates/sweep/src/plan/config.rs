@@ -100,7 +100,12 @@ impl CellConfig {
     /// Roughly what one finished trial takes in memory, with its search.
     pub(crate) fn result_bytes(&self) -> f64 {
         let per_point = if self.pipeline.has_search() { 512 } else { 64 };
-        (self.pipeline.curve_points() * per_point) as f64
+        let predicted = if self.source.keeps_predictions() {
+            self.test_size * self.source.task.schema().outputs.len()
+        } else {
+            0
+        };
+        (self.pipeline.curve_points() * per_point + 25 * predicted) as f64
     }
 
     /// One trial for each retraining.

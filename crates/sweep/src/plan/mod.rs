@@ -157,10 +157,11 @@ fn check_size(trials: f64, other_bytes: f64) -> Result<(), SweepFileError> {
 fn load_files(file: &mut SweepFile) -> Result<Vec<Arc<DataSource>>, SweepFileError> {
     let levels = &file.axes[file.axis(MISMATCH)].levels;
     let Some(loader) = &mut file.loader else { return Ok(Vec::new()) };
-    levels
-        .iter()
-        .map(|level| Ok(DataSource::from_files(file.task.as_ref(), loader.load(&level.data)?).into()))
-        .collect()
+    let datasets = loader.load(&levels.iter().map(|level| &level.data).collect::<Vec<_>>())?;
+    Ok(datasets
+        .into_iter()
+        .map(|dataset| DataSource::from_files(file.task.as_ref(), dataset).into())
+        .collect())
 }
 
 fn notes(loaded: &[Arc<DataSource>], configs: &[CellConfig]) -> Vec<String> {

@@ -70,6 +70,10 @@ impl DataSource {
         }
     }
 
+    pub fn keeps_predictions(&self) -> bool {
+        self.dataset().is_some_and(|dataset| dataset.keeps_predictions)
+    }
+
     pub fn train(&self, seed: u64, size: usize) -> Result<Rows, ComputeError> {
         match &self.origin {
             Origin::Simulator(simulator) => simulate(&*self.task, &**simulator, seed, Part::Train, size),

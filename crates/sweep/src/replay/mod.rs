@@ -15,7 +15,7 @@ use crate::data::TABLE_VERSION;
 use crate::identity::hash;
 use crate::journal::RecordedJobs;
 use crate::plan::CellConfig;
-use crate::{Error, Folder, Sweep};
+use crate::{Error, Folder, SplitTable, Sweep};
 
 /// A trial of a results folder that ended well.
 pub struct Replay {
@@ -84,6 +84,11 @@ impl Replay {
             .map_err(|error| self.failed(error))
     }
 
+    /// The test rows with the file's own columns.
+    pub fn test_table(&self) -> Result<SplitTable, Error> {
+        SplitTable::of_test_rows(&self.config().source, self.trial.seed, self.config().test_size)
+    }
+
     /// The trial's own model. Refuses one that should have the stored hash, and does not.
     pub fn fit(&self, cancel: &Cancel) -> Result<Fit<Predictor>, Error> {
         let fit = self.fit_with(&self.train_rows()?, self.architecture.as_deref(), cancel)?;
@@ -103,8 +108,8 @@ impl Replay {
         self.fit_with(rows, None, cancel)
     }
 
-    /// Makes a model that can be saved of a `fit` with this trial's settings on `train_rows` rows.
-    pub fn trained(&self, fit: Fit<Predictor>, train_rows: usize, registry: &Registry) -> Trained {
+    /// Makes a model that can be saved of a `fit` with this trial's settings on the rows `train`.
+    pub fn trained(&self, fit: Fit<Predictor>, train: &Rows, registry: &Registry) -> Result<Trained, Error> {
         let (config, task) = (self.config(), self.sweep.plan.task.clone());
         let metadata = Metadata {
             task_version: registry.task(&task).map_or(TABLE_VERSION, |kind| kind.version),
@@ -112,10 +117,9 @@ impl Replay {
             method: config.method.into(),
             method_version: config.pipeline.version,
             trial: self.trial.id.to_string(),
-            train_rows,
-            table: config.source.dataset().and_then(|dataset| dataset.definition().cloned()),
+            table: config.source.dataset().and_then(|dataset| dataset.table().cloned()),
         };
-        Trained::new(metadata, fit)
+        Trained::new(metadata, fit, train).map_err(|error| self.failed(error))
     }
 
     fn fit_with(

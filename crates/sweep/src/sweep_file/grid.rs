@@ -65,6 +65,8 @@ pub(super) struct Names<'a> {
     pub registry: &'a Registry,
     /// A user's own parameters. `None` where the rows are simulated.
     pub parameters: Option<Vec<&'a str>>,
+    /// Whether the task is a user's own, whose prior a mismatch level can replace.
+    pub has_formulas: bool,
 }
 
 impl Names<'_> {

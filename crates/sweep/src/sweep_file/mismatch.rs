@@ -9,6 +9,8 @@ use super::range;
 use crate::data::FILE_KEYS;
 use crate::diagnostic::SweepFileError;
 
+const PRIOR: &str = "prior";
+
 pub(super) fn levels(axis: &Node, names: &Names) -> Result<Vec<Level>, SweepFileError> {
     let mut levels = Vec::new();
     for item in axis.items()? {
@@ -24,6 +26,8 @@ pub(super) fn levels(axis: &Node, names: &Names) -> Result<Vec<Level>, SweepFile
 /// One level; or, if the table holds a range, one for each step.
 fn levels_of(table: &Node, names: &Names) -> Result<Vec<Level>, SweepFileError> {
     let mut entries = table.entries()?;
+    let priors =
+        entries.extract_if(.., |entry| names.has_formulas && entry.key == PRIOR && entry.is_table()).last();
     let is_scan = entries.iter().any(Node::is_table);
     let steps = match table.get("steps") {
         Some(steps) if is_scan => range::step_count(&steps)?,
@@ -34,6 +38,11 @@ fn levels_of(table: &Node, names: &Names) -> Result<Vec<Level>, SweepFileError> 
 
     let blank = || (Level::new(Value::Text(String::new()), table.span()), Vec::new());
     let mut levels: Vec<_> = (0..steps).map(|_| blank()).collect();
+    for (priors, (level, described)) in priors.iter().cycle().zip(&mut levels) {
+        level.data.priors = Some(priors.deserialize()?);
+        let formulas = priors.entries()?.into_iter().filter_map(|formula| formula.scalar().ok());
+        described.extend(formulas.map(|it| it.to_string().split_whitespace().collect::<Vec<_>>().join(" ")));
+    }
     for entry in &entries {
         let numbers = entry.is_table().then(|| range::numbers(entry, Some(steps))).transpose()?;
         for (step, (level, described)) in levels.iter_mut().enumerate() {
@@ -71,12 +80,17 @@ fn set(
             level.data.parameters.push((entry.key.into(), Spanned::new(entry.span(), number)));
             return Ok(Value::Real(number));
         }
+        if names.has_formulas && entry.key == PRIOR {
+            return Err(
+                entry.error("a level's `prior` is a table of formulas, such as { drag = \"a * speed\" }")
+            );
+        }
         if FILE_KEYS.contains(&entry.key) {
             let path = entry.text()?;
             level.data.files.push((entry.key.into(), Spanned::new(entry.span(), path.into())));
             return Ok(Value::Text(path.into()));
         }
-        others.extend(parameters.iter().chain(&FILE_KEYS));
+        others.extend(parameters.iter().chain(&FILE_KEYS).chain(names.has_formulas.then_some(&PRIOR)));
     }
     let setting = &names.setting(entry, &others)?;
     let value = match scanned {

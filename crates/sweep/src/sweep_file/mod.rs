@@ -49,8 +49,17 @@ impl SweepFile {
         let document = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
         let root = Node::root(&document);
         refuse_settings_at_top(&root, registry)?;
-        let [task, seeds, grid, exclude, report, data, prior, parameters] =
-            root.fields(["task", "seeds", "grid", "exclude", "report", "data", "prior", "parameters"])?;
+        let [task, seeds, grid, exclude, report, data, prior, parameters, columns] = root.fields([
+            "task",
+            "seeds",
+            "grid",
+            "exclude",
+            "report",
+            "data",
+            "prior",
+            "parameters",
+            "columns",
+        ])?;
 
         let Some(task) = task else {
             return Err(SweepFileError::anywhere(
@@ -63,6 +72,7 @@ impl SweepFile {
         let mut sections = Sections {
             data: data.map(|node| node.deserialize()).transpose()?,
             prior: prior.map(|node| node.deserialize()).transpose()?,
+            columns: columns.map(|node| node.deserialize()).transpose()?,
             parameters: parameters.map(|node| node.deserialize()).transpose()?,
         };
         if matches!(source.provenance, Provenance::Format1) {
@@ -71,7 +81,11 @@ impl SweepFile {
         let files = source.clone();
         let loader = Loader::new(task.clone(), sections, move |written| files.locate(written))?;
 
-        let names = Names { registry, parameters: loader.as_ref().map(Loader::parameter_names) };
+        let names = Names {
+            registry,
+            has_formulas: task.is_none(),
+            parameters: loader.as_ref().map(Loader::parameter_names),
+        };
         let grid =
             grid.ok_or_else(|| SweepFileError::anywhere("[grid] is missing; it needs at least a `method`"))?;
         let axes = grid::axes(&grid, &names)?;

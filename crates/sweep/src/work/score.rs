@@ -7,7 +7,7 @@ use physweep_compute::learner::{Model, Progress};
 use physweep_compute::pipeline::{FitOptions, Predictor};
 use physweep_compute::rows::Rows;
 use physweep_compute::task::metric::class_of;
-use physweep_records::{CurvePoint, Layout, Schema, Status, TrialResult};
+use physweep_records::{CurvePoint, Layout, Predicted, Schema, Status, TrialResult};
 
 use super::blocks::test_blocks;
 use crate::identity::hash;
@@ -58,7 +58,7 @@ pub(super) fn trial(config: &CellConfig, options: &FitOptions) -> Result<Outcome
         curve: recorder.curve,
         ..TrialResult::default()
     });
-    let mut figure_data = FigureData { predicted: Vec::new(), frames: recorder.frames };
+    let mut figure_data = FigureData { frames: recorder.frames, ..FigureData::default() };
     // A diverged model gets no hash: the bits of a NaN differ between processors.
     if divergence.is_none() {
         (result.test_error, result.train_error) = (Some(test_error), Some(train_error));
@@ -68,8 +68,20 @@ pub(super) fn trial(config: &CellConfig, options: &FitOptions) -> Result<Outcome
             result.test_blocks = test_blocks(task, &predicted, &test.y, &units);
         }
         let intervals = predictor.intervals(&test.inputs, &predicted, INTERVAL_SHARE)?;
-        result.coverage = intervals.map(|intervals| intervals.coverage(&test.y));
+        result.coverage = intervals.as_ref().map(|intervals| intervals.coverage(&test.y));
         result.model_hash = Some(hash(&model.fingerprint()));
+        let has_physics = !predictor.preparation.state.without_physics;
+        if source.dataset().is_some_and(|it| it.table().is_some()) && model.reads_inputs() && has_physics {
+            figure_data.explanations = predictor.explain(&train, &result.fitted)?;
+        }
+        figure_data.predictions = source.keeps_predictions().then(|| {
+            let [lower, upper] = intervals
+                .map(|it| [it.lower, it.upper].map(|ends| ends.values().to_vec()))
+                .unwrap_or_default();
+            let outside =
+                test.inputs.x.rows().filter_map(|row| predictor.preparation.is_outside(row)).collect();
+            Box::new(Predicted { values: predicted.values().to_vec(), lower, upper, outside })
+        });
         let kept = ..sample_rows(task.schema(), test.len()) * predicted.width();
         if predicted.values()[kept] != test.inputs.prior.values()[kept] {
             figure_data.predicted = predicted.values()[kept].iter().map(|&value| value as f32).collect();

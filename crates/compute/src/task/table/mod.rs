@@ -96,6 +96,13 @@ impl Table {
         Derivation::new(&self.definition, &names.zip(&self.kinds).collect::<Vec<_>>(), further)
     }
 
+    /// For each of the schema's columns, whether it is needed for the inputs or for the prior, as asked.
+    pub fn needed_columns(&self, inputs: bool, prior: bool) -> Vec<bool> {
+        let of_prior = self.prior.program.variables_behind(&vec![prior; self.schema.outputs.len()]);
+        let is_input = |at| at < self.schema.inputs || matches!(self.kinds[at], ColumnKind::Category(_));
+        (0..self.kinds.len()).map(|at| inputs && is_input(at) || of_prior.contains(&at)).collect()
+    }
+
     /// Bytes that are equal where tables compute the same from the schema's columns, however their
     /// formulas are spaced and their columns named.
     pub fn fingerprint(&self) -> Vec<u8> {
@@ -111,7 +118,7 @@ impl Table {
 }
 
 /// A program's results for each row. Its variables are the columns of `x`, and then the `constants`.
-fn evaluate(program: &Program, x: &Matrix, constants: &[f64]) -> Matrix {
+pub(crate) fn evaluate(program: &Program, x: &Matrix, constants: &[f64]) -> Matrix {
     let mut results = Matrix::zeros(x.height(), program.results(0).len());
     let mut memory = vec![0.0; program.nodes().len() * CHUNK.min(x.height())];
     for start in (0..x.height()).step_by(CHUNK) {

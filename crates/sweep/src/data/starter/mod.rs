@@ -14,6 +14,9 @@ pub const SIMULATED: &str = include_str!("simulated.toml");
 /// Enough rows to tell numbers from text, and to know that the sizes below are there.
 const PREVIEWED: usize = 1000;
 const TRAIN_SIZES: [usize; 2] = [32, 128];
+/// A column of text is taken for a category if it has this many labels at most, and enough rows for each.
+const MOST_LEVELS: usize = 30;
+const ROWS_A_LEVEL: usize = 5;
 /// Names of columns that count rows, and measure nothing.
 const COUNTERS: [&str; 5] = ["id", "index", "row", "#", "unnamed: 0"];
 
@@ -30,12 +33,23 @@ pub fn for_table(
         let remedy = if error.fault == Fault::Sheet { ". Name one with --sheet" } else { "" };
         Error::Input(format!("{}{remedy}", error.in_file(path.display())))
     })?;
+    let is_category = |column: &&Labels| {
+        let (levels, rows) =
+            (column.distinct().iter().filter(|text| !text.is_empty()).count(), column.numbers().len());
+        column.flaw.is_none()
+            && !column.is_numeric()
+            && (2..=MOST_LEVELS.min(rows / ROWS_A_LEVEL)).contains(&levels)
+    };
+    let (categories, columns): (Vec<&Labels>, Vec<_>) = columns.iter().partition(is_category);
     let why_unfit = |column: &Labels| match column.flaw {
         Some((_, flaw)) => Some(format!("it holds {flaw}")),
-        None if !column.is_numeric() => Some("it is not a column of numbers".into()),
+        None if !column.is_numeric() => {
+            Some("it is not a column of numbers, or of a few labels that repeat".into())
+        }
         None => COUNTERS.contains(&&*column.name.to_lowercase()).then(|| "it counts the rows".into()),
     };
-    let (measured, others): (Vec<_>, Vec<_>) = columns.iter().partition(|column| why_unfit(column).is_none());
+    let (measured, others): (Vec<_>, Vec<_>) =
+        columns.into_iter().partition(|column| why_unfit(column).is_none());
     let mut left_out: Vec<(&str, String)> =
         others.iter().filter_map(|column| Some((&*column.name, why_unfit(column)?))).collect();
     left_out.extend(shared_names.iter().map(|name| (&**name, "another column has the same name".into())));
@@ -71,6 +85,12 @@ pub fn for_table(
         return Err(refuse([&[need], &notes[..]].concat().join(" ")));
     };
 
+    let names = |columns: Vec<&&Labels>| columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();
+    let used = measured.iter().filter(|column| inputs.contains(&column.name)).chain(&categories);
+    let gaps = names(used.filter(|column| column.distinct().iter().any(String::is_empty)).collect());
+    let line = |key: &str, names: &[String]| {
+        if names.is_empty() { String::new() } else { format!("{key} = {}\n", list(names)) }
+    };
     let train_rows = (measured[0].numbers().len() * 3 / 4).max(1);
     let mut sizes = TRAIN_SIZES.map(|size| size.min(train_rows)).to_vec();
     sizes.dedup();
@@ -79,10 +99,15 @@ pub fn for_table(
         path = text(written),
         sheet = sheet.map(|sheet| format!("sheet = {}\n", text(&sheet))).unwrap_or_default(),
         inputs = list(&inputs),
+        categories = line("categories", &names(categories.iter().collect())),
+        gaps = line("may_be_empty", &gaps),
+        test_where = text(&format!("{} > 1", quote(first_input))),
+        sigma = key(&outputs[0]),
         outputs = list(&outputs),
         group = text(others.first().map_or("batch", |column| &column.name)),
         constraint = text(&format!("{} >= 0", quote(&outputs[0]))),
         formula = text(&format!("a * {}^b", quote(first_input))),
+        root = text(&format!("sqrt({})", quote(first_input))),
         priors = outputs.iter().map(|name| format!("{} = \"0\"\n", key(name))).collect::<String>(),
         sizes = sizes,
         left_out = notes.iter().map(|note| format!("# {note}\n")).collect::<String>(),

@@ -1,0 +1,238 @@
+//! The usable rows of one file. Their values are held once, for all levels and threads.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use physweep_compute::ComputeError;
+use physweep_compute::data::copies::{Repeats, join_groups, originals};
+use physweep_compute::encoding::fingerprint;
+use physweep_compute::rows::{Matrix, Rows};
+use physweep_tables::{Batch, FileError};
+
+use crate::columns::{Need, SourceColumns, texts};
+use crate::rows::{batch_of, input_faults, usable_rows};
+use crate::{DataOptions, Layout};
+
+pub const INDEPENDENT: &str =
+    "If equal rows are separate measurements, set `repeats = \"independent\"` in [data]";
+const HASHED_AT_ONCE: usize = 4096;
+
+pub struct FileContents {
+    pub name: String,
+    columns: SourceColumns,
+    /// Each row's group, numbered in order of appearance and joined by copies. `None` where a group's cell is empty.
+    groups: Option<Vec<Option<u32>>>,
+    /// The number of each group, by its cells.
+    pub group_numbers: HashMap<Vec<String>, u32>,
+    pub repeats: Repeats,
+    /// How many rows are copies of an earlier one.
+    pub copies: usize,
+    hash: blake3::Hash,
+}
+
+impl FileContents {
+    pub fn new(name: &str, mut columns: SourceColumns, layout: &Layout) -> Self {
+        let DataOptions { group, repeats, reading, .. } = &layout.options;
+        let (repeats, height) = (*repeats, columns.values.height());
+        columns.encode(layout.definition(), reading);
+        let keys_of = |(name, derived): (&String, &Option<usize>)| -> Vec<String> {
+            let Some(at) = *derived else {
+                let labels = columns.labels(name).expect("a group of the file is read as labels");
+                let key = |row| {
+                    if reading.missing.cleared(labels.text(row)).is_empty() {
+                        String::new()
+                    } else {
+                        labels.key(row)
+                    }
+                };
+                return (0..height).map(key).collect();
+            };
+            let key = |value: f64| if value.is_finite() { (value + 0.0).to_string() } else { String::new() };
+            layout.derivation.apply(columns.values.clone()).column(at).map(key).collect()
+        };
+        let mut keys: Vec<Vec<String>> = group.iter().zip(&layout.derived_groups).map(keys_of).collect();
+        let mut group_numbers = HashMap::new();
+        let group_of = |row: usize| {
+            let cells: Vec<String> = keys.iter_mut().map(|keys| std::mem::take(&mut keys[row])).collect();
+            let next = group_numbers.len() as u32;
+            (!cells.iter().any(String::is_empty)).then(|| *group_numbers.entry(cells).or_insert(next))
+        };
+        let mut groups: Option<Vec<_>> = (!group.is_empty()).then(|| (0..height).map(group_of).collect());
+        let mut hasher = blake3::Hasher::new();
+        let mut copies = 0;
+        if repeats == Repeats::Copies {
+            let originals = originals(&columns.values.rows().collect::<Vec<_>>());
+            copies = (0..).zip(&originals).filter(|(row, original)| row != *original).count();
+            if copies > 0 {
+                groups = Some(join_copies(groups.as_deref(), &originals));
+                hasher.update(b"copies");
+            }
+        }
+        for values in columns.values.values().chunks(HASHED_AT_ONCE) {
+            hasher.update(&values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
+        }
+        hasher.update(&fingerprint(&groups)).update(&layout.fingerprint());
+        Self { name: name.into(), columns, groups, group_numbers, repeats, copies, hash: hasher.finalize() }
+    }
+}
+
+impl FileContents {
+    fn group_fault<'a>(&self, row: usize, layout: &'a Layout) -> Option<(&'a str, String)> {
+        self.groups.as_ref().filter(|groups| groups[row].is_none())?;
+        let DataOptions { group, reading, .. } = &layout.options;
+        let is_empty = |name: &&String| {
+            self.columns.labels(name).is_none_or(|it| reading.missing.cleared(it.text(row)).is_empty())
+        };
+        Some((group.iter().find(is_empty)?, "the cell is empty".into()))
+    }
+}
+
+fn join_copies(groups: Option<&[Option<u32>]>, originals: &[u32]) -> Vec<Option<u32>> {
+    let Some(groups) = groups else { return originals.iter().copied().map(Some).collect() };
+    // A row without a group is dropped, and must not join any meanwhile.
+    let numbers: Vec<u32> =
+        (groups.len() as u32..).zip(groups).map(|(own, group)| group.unwrap_or(own)).collect();
+    groups
+        .iter()
+        .zip(join_groups(&numbers, originals))
+        .map(|(group, joined)| group.and(Some(joined)))
+        .collect()
+}
+
+#[derive(Clone)]
+pub struct FileRows {
+    pub layout: Layout,
+    pub contents: Arc<FileContents>,
+    /// The rows in which all that is used is there and is finite.
+    pub rows: Vec<u32>,
+    /// The rows of a test file that are left out, since the training file has them too.
+    pub leaked: Vec<u32>,
+}
+
+impl FileRows {
+    pub fn new(contents: Arc<FileContents>, layout: Layout) -> Result<Self, FileError> {
+        let (columns, task) = (&contents.columns, &*layout.task);
+        let (width, needs) = (task.schema().columns.len(), vec![Need::Required; columns.values.width()]);
+        let rows = usable_rows(&columns.table, layout.options.reading.drop_bad_rows, |rows| {
+            let values = columns.derive(&layout.derivation, rows);
+            let faults = input_faults(task, values.columns(0..width), &vec![true; width], true)?;
+            let faults = rows.iter().zip(values.rows()).zip(faults).map(|((&row, values), of_inputs)| {
+                let row = row as usize;
+                let fault = || {
+                    of_inputs
+                        .or_else(|| contents.group_fault(row, &layout))
+                        .or_else(|| layout.target_fault(values))
+                };
+                let located = || fault().map(|(column, cause)| columns.table.bad_row(row, column, &cause));
+                columns.check_categories(row, &needs).err().or_else(located)
+            });
+            Ok(faults.collect())
+        })?;
+        Ok(Self { layout, contents, rows, leaked: Vec::new() })
+    }
+
+    /// The rows on which `test_where` fails, and those on which it holds.
+    pub fn split_by_formula(&self) -> [Self; 2] {
+        let values = self
+            .rows
+            .chunks(HASHED_AT_ONCE)
+            .map(|rows| self.contents.columns.derive(&self.layout.derivation, rows));
+        let mut holds = values
+            .flat_map(|values| values.column(values.width() - 1).map(|it| it != 0.0).collect::<Vec<_>>());
+        let (test, train) = self.rows.iter().partition(|_| holds.next() == Some(true));
+        [train, test].map(|rows| Self { rows, ..self.clone() })
+    }
+
+    /// A row's number as an editor or a spreadsheet counts it.
+    pub fn number(&self, row: u32) -> u32 {
+        self.contents.columns.table.number(row as usize)
+    }
+
+    pub fn group(&self, row: u32) -> Option<u32> {
+        self.contents.groups.as_ref().and_then(|groups| groups[row as usize])
+    }
+
+    /// The unit that a split keeps whole: a row's group, or the row's own number if it has no group.
+    pub fn unit(&self, row: u32) -> u32 {
+        self.group(row).unwrap_or(row)
+    }
+
+    /// The usable rows of each unit.
+    pub fn unit_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.rows.iter().map(|&row| self.unit(row) as usize + 1).max().unwrap_or(0)];
+        self.rows.iter().for_each(|&row| sizes[self.unit(row) as usize] += 1);
+        sizes
+    }
+
+    /// Leaves out the rows that are copies of those of `train`.
+    pub fn without_copies_of(self, train: &Self) -> Self {
+        let both = [train, &self]
+            .map(|file| file.rows.iter().map(|&row| file.contents.columns.values.row(row as usize)));
+        let originals = originals(&both.into_iter().flatten().collect::<Vec<_>>());
+        let mut is_leaked =
+            originals[train.rows.len()..].iter().map(|&first| (first as usize) < train.rows.len());
+        let (leaked, rows) = self.rows.iter().partition(|_| is_leaked.next() == Some(true));
+        Self { rows, leaked, ..self }
+    }
+
+    pub fn select(&self, rows: &[u32]) -> Result<Rows, ComputeError> {
+        let (FileContents { columns, groups, repeats, .. }, Layout { task, sigmas, .. }) =
+            (&*self.contents, &self.layout);
+        let (values, width) = (columns.derive(&self.layout.derivation, rows), task.schema().columns.len());
+        let weight = |row, output: usize| sigmas[output].map_or(1.0, |at| 1.0 / values.row(row)[at]);
+        Ok(Rows {
+            inputs: task.inputs(values.columns(0..width))?,
+            y: values.columns(width..width + sigmas.len()),
+            weights: sigmas
+                .iter()
+                .any(Option::is_some)
+                .then(|| Matrix::from_fn(rows.len(), sigmas.len(), weight)),
+            groups: groups.is_some().then(|| rows.iter().filter_map(|&row| self.group(row)).collect()),
+            repeats: *repeats,
+        })
+    }
+
+    /// The file's columns that are used, the derived inputs and outputs, the priors and the groups.
+    pub fn batch(&self, rows: &[u32]) -> Result<Batch, ComputeError> {
+        let (columns, definition) = (&self.contents.columns, self.layout.definition());
+        let mut batch = columns.batch(rows);
+        let mut of_task = batch_of(self.layout.task.schema(), &self.select(rows)?);
+        let priors = of_task.split_off(of_task.len() - self.layout.sigmas.len());
+        let is_derived = |name: &String| {
+            definition.derived.iter().any(|it| it.name == *name) && definition.category(name).is_none()
+        };
+        batch.extend(of_task.into_iter().filter(|(name, _)| is_derived(name)).chain(priors));
+        for labels in &columns.table.labels {
+            if batch.iter().all(|(name, _)| *name != labels.name) {
+                batch.push((labels.name.clone(), texts(labels, rows)));
+            }
+        }
+        Ok(batch)
+    }
+
+    /// A hash of the file's values and groups, and of the leaked rows. Which rows are usable follows from the
+    /// task, which is hashed elsewhere.
+    pub fn hash(&self) -> [u8; 32] {
+        let of_file = self.contents.hash.into();
+        if self.leaked.is_empty() {
+            of_file
+        } else {
+            blake3::keyed_hash(&of_file, &fingerprint(&self.leaked)).into()
+        }
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let FileContents { name, columns, copies, .. } = &*self.contents;
+        let (total, leaked) = (columns.table.rows_in_file(), self.leaked.len());
+        let counts = [
+            (
+                total - self.rows.len() - leaked,
+                "were dropped, for a bad cell or a prior that is not finite.".to_owned(),
+            ),
+            (leaked, format!("are not tested on, since the training file has them too. {INDEPENDENT}.")),
+            (*copies, format!("are copies of other rows, from which no split parts them. {INDEPENDENT}.")),
+        ];
+        let noted = counts.into_iter().filter(|(count, _)| *count > 0);
+        noted.map(move |(count, fate)| format!("{count} of the {total} rows of {name} {fate}"))
+    }
+}
