@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::covariance::Covariance;
 use super::pairs::Points;
-use super::posterior::{Conditioned, EXACT_ROWS, Process, chunks};
-use super::sample::Sample;
+use super::posterior::{Conditioned, EXACT_ROWS, Gp, chunks};
+use super::training_set::TrainingSet;
 use crate::data::rows::Matrix;
 use crate::linalg::{Cholesky, Panel, add_scaled};
 
@@ -15,9 +15,9 @@ pub fn centre_count(rows: usize) -> usize {
 }
 
 impl Covariance {
-    pub(super) fn approximate(self, sample: &Sample, targets: &Matrix) -> Option<Conditioned> {
-        let (rows, count) = (sample.len(), centre_count(sample.len()));
-        let centre_rows = sample.centres();
+    pub(super) fn approximate(self, data: &TrainingSet, targets: &Matrix) -> Option<Conditioned> {
+        let (rows, count) = (data.len(), centre_count(data.len()));
+        let centre_rows = data.centres();
         let centres = Points::new(&self, &centre_rows);
         let mut among = centres.among(&self.terms);
         (0..count).for_each(|row| among.row_mut(row)[row] += 1e-9 * (1.0 + among.row(row)[row]));
@@ -28,20 +28,20 @@ impl Covariance {
             covariance: &self,
             centres,
         };
-        let noise = self.unexplained(sample.groups.is_some());
+        let noise = self.unexplained(data.groups.is_some());
         (0..count).for_each(|row| ridge.gram.row_mut(row)[row] = noise);
 
         let wanted = rows - (rows / 8).min(EXACT_ROWS);
-        let starts = sample.group_ranges().into_iter().map(|group| group.start).filter(|&start| start > 0);
+        let starts = data.group_ranges().into_iter().map(|group| group.start).filter(|&start| start > 0);
         let split = starts.min_by_key(|start| start.abs_diff(wanted)).unwrap_or(wanted);
-        ridge.add(sample, targets, 0..split);
+        ridge.add(data, targets, 0..split);
         let mut predicted = Matrix::zeros(targets.height(), rows - split);
-        ridge.solve()?.add_predictions(1.0, &centre_rows, &sample.x.slice(split..rows), &mut predicted);
+        ridge.solve()?.add_predictions(1.0, &centre_rows, &data.x.slice(split..rows), &mut predicted);
         let errors = Matrix::from_fn(targets.height(), rows - split, |output, at| {
             targets.row(output)[split + at] - predicted.row(output)[at]
         });
-        ridge.add(sample, targets, split..rows);
-        Some(Conditioned { process: ridge.solve()?, errors })
+        ridge.add(data, targets, split..rows);
+        Some(Conditioned { gp: ridge.solve()?, errors })
     }
 }
 
@@ -55,8 +55,8 @@ struct Ridge<'a> {
 }
 
 impl Ridge<'_> {
-    fn add(&mut self, sample: &Sample, targets: &Matrix, rows: Range<usize>) {
-        for (first, chunk) in chunks(&sample.x, rows) {
+    fn add(&mut self, data: &TrainingSet, targets: &Matrix, rows: Range<usize>) {
+        for (first, chunk) in chunks(&data.x, rows) {
             let points = Points::new(self.covariance, &chunk);
             let features = self.basis.whiten(self.centres.against(&points, &self.covariance.terms));
             let by_row = Panel::from_fn(chunk.height(), features.height(), |row, at| features.row(at)[row]);
@@ -69,11 +69,11 @@ impl Ridge<'_> {
         }
     }
 
-    fn solve(&self) -> Option<Process> {
+    fn solve(&self) -> Option<Gp> {
         let factor = Cholesky::with_jitter(&self.gram)?;
         let coefficients =
             self.moments.rows().flat_map(|moments| self.basis.solve_upper(factor.solve(moments)));
         let coefficients = Matrix::new(self.moments.height(), self.moments.width(), coefficients.collect());
-        Some(Process { covariance: self.covariance.clone(), coefficients })
+        Some(Gp { covariance: self.covariance.clone(), coefficients })
     }
 }

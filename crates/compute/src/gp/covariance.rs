@@ -10,7 +10,7 @@ const NOISE_FLOOR: f64 = 1e-8;
 const EXPECTED_NOISE: f64 = -3.0;
 const EXPECTED_SHARED: f64 = -3.5;
 /// The standard deviation of each amount by which a logarithm strays from what was expected.
-const STRAY: f64 = 2.0;
+const PRIOR_DEVIATION: f64 = 2.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Covariance {
@@ -19,8 +19,8 @@ pub struct Covariance {
     pub noise: f64,
     /// The logarithm of the variance that the rows of a group share.
     pub shared: f64,
-    /// The nats that it takes to name its features, where they were searched for.
-    pub price: f64,
+    /// The description length of its features in nats, where they were searched for.
+    pub penalty: f64,
 }
 
 /// `shape(√Σ scale · (f − f′)²) · Σ slope · g · g′`. Without scales it is a linear kernel, and with
@@ -43,7 +43,7 @@ pub enum Shape {
 pub struct Weight {
     pub feature: Feature,
     pub logarithm: f64,
-    /// The logarithm before any row was seen.
+    /// The prior mean of the logarithm.
     pub expected: f64,
 }
 
@@ -70,7 +70,7 @@ impl Term {
 
 impl Covariance {
     pub fn new(terms: Vec<Term>) -> Self {
-        Self { terms, noise: EXPECTED_NOISE, shared: EXPECTED_SHARED, price: 0.0 }
+        Self { terms, noise: EXPECTED_NOISE, shared: EXPECTED_SHARED, penalty: 0.0 }
     }
 
     /// The variance of a new row's target that no other row can explain.
@@ -109,25 +109,29 @@ impl Covariance {
         places.zip(parameters).for_each(|(place, &value)| *place = value);
     }
 
-    /// How unlikely the parameters were beforehand, in nats, and the gradient of that.
+    /// The negative log prior density of the hyperparameters, and its gradient.
     ///
     /// In each list of weights, the logarithms stray from what was expected by a common normal
     /// amount, and by another of their own.
-    pub fn surprise(&self) -> (f64, Vec<f64>) {
+    pub fn negative_log_prior(&self) -> (f64, Vec<f64>) {
         let (mut total, mut gradient) = (0.0, Vec::new());
-        let mut add = |strays: &[f64], own: f64| {
-            let common = strays.iter().sum::<f64>() / (strays.len() as f64 + (own * own) / (STRAY * STRAY));
-            for stray in strays {
-                let slope = (stray - common) / (own * own);
-                total += 0.5 * slope * stray;
+        let mut add = |deviations: &[f64], own: f64| {
+            let common = deviations.iter().sum::<f64>()
+                / (deviations.len() as f64 + (own * own) / (PRIOR_DEVIATION * PRIOR_DEVIATION));
+            for deviation in deviations {
+                let slope = (deviation - common) / (own * own);
+                total += 0.5 * slope * deviation;
                 gradient.push(slope);
             }
         };
         for weights in self.terms.iter().flat_map(|term| [&term.scales, &term.slopes]) {
-            add(&weights.iter().map(|weight| weight.logarithm - weight.expected).collect::<Vec<_>>(), STRAY);
+            add(
+                &weights.iter().map(|weight| weight.logarithm - weight.expected).collect::<Vec<_>>(),
+                PRIOR_DEVIATION,
+            );
         }
-        add(&[self.noise - EXPECTED_NOISE], 1.5 * STRAY);
-        add(&[self.shared - EXPECTED_SHARED], STRAY);
+        add(&[self.noise - EXPECTED_NOISE], 1.5 * PRIOR_DEVIATION);
+        add(&[self.shared - EXPECTED_SHARED], PRIOR_DEVIATION);
         (total, gradient)
     }
 }

@@ -2,25 +2,25 @@
 
 use super::feature::{Feature, Quantity};
 use super::formula::{Binary, Unary};
-use super::sample::Sample;
-use super::view::{View, differences, most_telling};
+use super::training_set::TrainingSet;
+use super::view::{View, differences, most_correlated};
 use crate::linalg::Panel;
 
 /// Formulas of several columns draw on this many at most, so that wide tables stay quick.
 const MOST_PAIRED: usize = 14;
-/// The share of the nats that it takes to name a feature on its shelf which the feature must earn.
-/// It is under 1 because many features on a shelf are nearly the same.
-const PRICE: f64 = 0.6;
+/// A feature must raise the log likelihood by this share of the logarithm of its tier's size.
+/// The share is under 1 because many features in a tier are nearly the same.
+const PENALTY_SHARE: f64 = 0.6;
 
 /// Features that are about equally simple.
-pub struct Shelf {
+pub struct Tier {
     pub features: Vec<Feature>,
     /// A column for each feature.
     pub values: Panel,
-    pub price: f64,
+    pub penalty: f64,
 }
 
-impl Shelf {
+impl Tier {
     fn new(quantities: Vec<Quantity>, rows: usize) -> Self {
         let usable: Vec<_> =
             quantities.into_iter().filter_map(|each| Some((each.feature()?, each))).collect();
@@ -31,16 +31,16 @@ impl Shelf {
             }
             features.push(feature);
         }
-        Self { price: PRICE * libm::log(features.len().max(1) as f64), features, values }
+        Self { penalty: PENALTY_SHARE * libm::log(features.len().max(1) as f64), features, values }
     }
 }
 
 /// The columns; functions of one; of two; and a column times or over the size of a mix of two.
-pub fn dictionary(sample: &Sample) -> [Shelf; 4] {
-    let mut plain = View::Standardised.quantities(sample);
+pub fn dictionary(data: &TrainingSet) -> [Tier; 4] {
+    let mut plain = View::Standardised.quantities(data);
     plain.extend(differences(&plain));
     let singles = plain.iter().flat_map(of_one).collect();
-    let paired = most_telling(&plain, &sample.target, MOST_PAIRED);
+    let paired = most_correlated(&plain, &data.target, MOST_PAIRED);
     let (mut pairs, mut sizes) = (Vec::new(), Vec::new());
     for (at, left) in paired.iter().enumerate() {
         sizes.extend(size(left));
@@ -55,7 +55,7 @@ pub fn dictionary(sample: &Sample) -> [Shelf; 4] {
     let triples =
         sizes.iter().flat_map(|size| paired.iter().flat_map(|column| scaled(column, size))).collect();
     pairs.extend(sizes);
-    [plain, singles, pairs, triples].map(|quantities| Shelf::new(quantities, sample.len()))
+    [plain, singles, pairs, triples].map(|quantities| Tier::new(quantities, data.len()))
 }
 
 fn of_one(quantity: &Quantity) -> Vec<Quantity> {

@@ -8,7 +8,7 @@ use super::formula::{Binary, Formula, Unary};
 use crate::data::rows::Matrix;
 use crate::linalg::{mean, mean_square, quantile};
 
-/// A formula with its values on a sample, from which further ones are quickly built.
+/// A formula with its values on a training set, from which further ones are quickly built.
 #[derive(Clone, Debug)]
 pub struct Quantity {
     pub formula: Arc<Formula>,
@@ -61,7 +61,7 @@ impl Quantity {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Feature {
     pub formula: Arc<Formula>,
-    /// They keep a row near a pole from throwing the prediction far off.
+    /// The formula's value is clamped to these, so that a row near a pole cannot throw the prediction far off.
     limits: [f64; 2],
     centre: f64,
     scale: f64,

@@ -78,9 +78,9 @@ impl Points {
         (0..self.count).map(variance).collect()
     }
 
-    /// The derivative of `Σ pulls ∘ among` by each weight's logarithm. `pulls` is an upper triangle.
-    pub fn gradient(&self, terms: &[Term], pulls: &Panel) -> Vec<f64> {
-        let sums = dispatch!(level(), simd => differentiate(simd, terms, self, pulls));
+    /// The derivative of `Σ adjoint ∘ among` by each weight's logarithm. `adjoint` is an upper triangle.
+    pub fn gradient(&self, terms: &[Term], adjoint: &Panel) -> Vec<f64> {
+        let sums = dispatch!(level(), simd => differentiate(simd, terms, self, adjoint));
         sums.iter().map(|lanes| lanes.iter().sum()).collect()
     }
 }
@@ -105,7 +105,7 @@ fn fill<S: Simd>(simd: S, terms: &[Term], left: &Points, right: &Points, upper: 
 }
 
 #[simd]
-fn differentiate<S: Simd>(simd: S, terms: &[Term], points: &Points, pulls: &Panel) -> Vec<Lanes> {
+fn differentiate<S: Simd>(simd: S, terms: &[Term], points: &Points, adjoint: &Panel) -> Vec<Lanes> {
     let mut sums = vec![[0.0; LANES]; points.features];
     let mut point = vec![0.0; points.features];
     for row in 0..points.count {
@@ -113,10 +113,10 @@ fn differentiate<S: Simd>(simd: S, terms: &[Term], points: &Points, pulls: &Pane
         let mut at = 0;
         for term in terms {
             let (middle, end) = (at + term.scales.len(), at + term.scales.len() + term.slopes.len());
-            for (block, pulls) in pulls.lanes(row).iter().enumerate().skip(row / LANES) {
-                let (others, pulls) = (points.block(block), f64x8::load_array_ref(simd, pulls));
+            for (block, adjoint) in adjoint.lanes(row).iter().enumerate().skip(row / LANES) {
+                let (others, adjoint) = (points.block(block), f64x8::load_array_ref(simd, adjoint));
                 let pair = Pair::new(simd, term, &point[at..], &others[at..]);
-                let (on_scales, on_slopes) = (pulls * pair.decay * pair.linear, pulls * pair.shape);
+                let (on_scales, on_slopes) = (adjoint * pair.decay * pair.linear, adjoint * pair.shape);
                 for ((sum, other), &own) in sums[at..middle].iter_mut().zip(&others[at..]).zip(&point[at..]) {
                     let gap = f64x8::load_array_ref(simd, other) - own;
                     (f64x8::load_array_ref(simd, sum) + on_scales * gap * gap).store_array(sum);

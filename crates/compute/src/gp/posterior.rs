@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::covariance::Covariance;
 use super::pairs::Points;
-use super::sample::Sample;
+use super::training_set::TrainingSet;
 use crate::data::rows::Matrix;
 use crate::linalg::{Cholesky, Panel, add_scaled, dot};
 
@@ -15,58 +15,58 @@ pub const EXACT_ROWS: usize = 2048;
 /// Rows are handled this many at a time, which keeps their covariances in the cache.
 const CHUNK: usize = 256;
 
-/// It predicts `Σ covariance(row, centre) · coefficient`. The caller keeps [`Sample::centres`].
+/// It predicts `Σ covariance(row, centre) · coefficient`. The caller keeps [`TrainingSet::centres`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Process {
+pub struct Gp {
     pub covariance: Covariance,
     /// A row for each output, and a column for each centre.
     pub coefficients: Matrix,
 }
 
 pub struct Conditioned {
-    pub process: Process,
-    /// For each output, the errors on the sample's last rows when their groups are left out. In an
+    pub gp: Gp,
+    /// For each output, the errors on the training set's last rows when their groups are left out. In an
     /// exact process those are all the rows.
     pub errors: Matrix,
 }
 
 impl Covariance {
-    pub(super) fn factor(&self, sample: &Sample) -> Option<Cholesky> {
-        Cholesky::with_jitter(&self.of_targets(&Points::new(self, &sample.x), sample))
+    pub(super) fn factor(&self, data: &TrainingSet) -> Option<Cholesky> {
+        Cholesky::with_jitter(&self.of_targets(&Points::new(self, &data.x), data))
     }
 
     /// `targets` has a row for each output. The rows of a group must be neighbours.
-    pub fn condition(self, sample: &Sample, targets: &Matrix) -> Option<Conditioned> {
-        if sample.len() > EXACT_ROWS {
-            return self.approximate(sample, targets);
+    pub fn condition(self, data: &TrainingSet, targets: &Matrix) -> Option<Conditioned> {
+        if data.len() > EXACT_ROWS {
+            return self.approximate(data, targets);
         }
-        let factor = self.factor(sample)?;
+        let factor = self.factor(data)?;
         let coefficients = targets.rows().flat_map(|target| factor.solve(target)).collect();
-        let coefficients = Matrix::new(targets.height(), sample.len(), coefficients);
-        let mut errors = Matrix::zeros(targets.height(), sample.len());
-        for (first, spread) in held_out_covariances(&factor, sample)? {
+        let coefficients = Matrix::new(targets.height(), data.len(), coefficients);
+        let mut errors = Matrix::zeros(targets.height(), data.len());
+        for (first, spread) in held_out_covariances(&factor, data)? {
             for (output, coefficients) in coefficients.rows().enumerate() {
                 for at in 0..spread.height() {
                     errors.row_mut(output)[first + at] = dot(spread.row(at), &coefficients[first..]);
                 }
             }
         }
-        Some(Conditioned { process: Process { covariance: self, coefficients }, errors })
+        Some(Conditioned { gp: Gp { covariance: self, coefficients }, errors })
     }
 }
 
 /// Each group's first row, and the covariance of its targets given all other groups.
-pub(super) fn held_out_covariances(factor: &Cholesky, sample: &Sample) -> Option<Vec<(usize, Panel)>> {
+pub(super) fn held_out_covariances(factor: &Cholesky, data: &TrainingSet) -> Option<Vec<(usize, Panel)>> {
     let root = factor.inverse_root();
-    let blocks = sample.group_ranges().into_iter().map(|group| {
+    let blocks = data.group_ranges().into_iter().map(|group| {
         let (first, size) = (group.start, group.len());
-        let columns = Panel::from_fn(sample.len() - first, size, |row, at| root.row(first + row)[first + at]);
+        let columns = Panel::from_fn(data.len() - first, size, |row, at| root.row(first + row)[first + at]);
         Some((first, Cholesky::with_jitter(&columns.transposed_times(&columns))?.inverse()))
     });
     blocks.collect()
 }
 
-impl Process {
+impl Gp {
     /// Adds `weight` times the predictions to `sums`, which has a row for each output.
     pub fn add_predictions(&self, weight: f64, centres: &Matrix, rows: &Matrix, sums: &mut Matrix) {
         let centres = Points::new(&self.covariance, centres);

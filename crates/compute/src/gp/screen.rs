@@ -2,7 +2,7 @@
 
 use super::covariance::Covariance;
 use super::pairs::Points;
-use super::sample::Sample;
+use super::training_set::TrainingSet;
 use crate::linalg::{Panel, add_scaled};
 
 pub struct Screen {
@@ -13,13 +13,13 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(covariance: &Covariance, sample: &Sample) -> Option<Self> {
-        let points = Points::new(covariance, &sample.x);
-        let solution = covariance.solve(&points, sample)?;
+    pub fn new(covariance: &Covariance, data: &TrainingSet) -> Option<Self> {
+        let points = Points::new(covariance, &data.x);
+        let solution = covariance.solve(&points, data)?;
         let mut first_term = points.among(&covariance.terms[..1]);
         first_term.mirror();
-        let mut laplacian = solution.pulls();
-        for row in 0..sample.len() {
+        let mut laplacian = solution.adjoint();
+        for row in 0..data.len() {
             let entries = laplacian.row_mut(row);
             entries.iter_mut().zip(first_term.row(row)).for_each(|(entry, term)| *entry *= -term);
             entries[row] -= entries.iter().sum::<f64>();

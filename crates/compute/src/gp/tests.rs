@@ -8,36 +8,36 @@ use crate::data::rows::Matrix;
 use crate::linalg::mean_square;
 use crate::seed::Stream;
 
-fn sample(rows: usize, seed: u64, noise: f64, law: fn(&[f64]) -> f64) -> Sample {
+fn sample(rows: usize, seed: u64, noise: f64, law: fn(&[f64]) -> f64) -> TrainingSet {
     let mut stream = Stream::new(seed, "test", 0);
     let x = Matrix::from_fn(rows, 4, |_, _| stream.uniform(-2.0, 2.0));
     let target = x.rows().map(|row| stream.normal(law(row), noise)).collect();
-    Sample { x, target, groups: None }
+    TrainingSet { x, target, groups: None }
 }
 
 fn wave(x: &[f64]) -> f64 {
     libm::sin(x[0]) + 0.3 * x[1] * x[2]
 }
 
-fn in_threes(sample: Sample) -> Sample {
-    Sample { groups: Some((0..sample.len() as u32).map(|row| row / 3).collect()), ..sample }
+fn in_threes(sample: TrainingSet) -> TrainingSet {
+    TrainingSet { groups: Some((0..sample.len() as u32).map(|row| row / 3).collect()), ..sample }
 }
 
-fn targets(sample: &Sample) -> Matrix {
+fn targets(sample: &TrainingSet) -> Matrix {
     Matrix::new(1, sample.len(), sample.target.clone())
 }
 
-fn predict(covariance: &Covariance, known: &Sample, rows: &Matrix) -> Vec<f64> {
-    let process = covariance.clone().condition(known, &targets(known)).unwrap().process;
+fn predict(covariance: &Covariance, known: &TrainingSet, rows: &Matrix) -> Vec<f64> {
+    let gp = covariance.clone().condition(known, &targets(known)).unwrap().gp;
     let mut predicted = Matrix::zeros(1, rows.height());
-    process.add_predictions(1.0, &known.centres(), rows, &mut predicted);
+    gp.add_predictions(1.0, &known.centres(), rows, &mut predicted);
     predicted.values().to_vec()
 }
 
 #[test]
 fn shapes_follow_their_formulas() {
     let x = Matrix::from_fn(200, 1, |row, _| row as f64 * row as f64 / 1000.0);
-    let sample = Sample { x, target: vec![0.0; 200], groups: None };
+    let sample = TrainingSet { x, target: vec![0.0; 200], groups: None };
     let feature = View::Standardised.quantities(&sample)[0].feature().unwrap();
     let values = feature.values(&sample.x);
     for shape in [Shape::Gaussian, Shape::Matern52, Shape::Matern32] {
@@ -98,19 +98,19 @@ fn held_out_errors_are_those_of_refitting_without_the_group() {
 #[test]
 fn the_approximation_learns_from_all_its_rows() {
     let (many, test) = (sample(3 * EXACT_ROWS, 3, 0.3, wave), sample(500, 4, 0.0, wave));
-    let covariance = Form::Smooth.fit(View::Standardised, &[], &many.select(&spread(many.len(), 200))).0;
-    let error = |known: &Sample| {
+    let covariance = Form::Smooth.fit(View::Standardised, &[], &many.select(&subsample(many.len(), 200))).0;
+    let error = |known: &TrainingSet| {
         let predicted = predict(&covariance, known, &test.x);
         mean_square(&predicted.iter().zip(&test.target).map(|(a, b)| a - b).collect::<Vec<_>>())
     };
-    let centres_alone = many.select(&spread(many.len(), centre_count(many.len())));
+    let centres_alone = many.select(&subsample(many.len(), centre_count(many.len())));
     assert!(error(&many) < 0.6 * error(&centres_alone));
 }
 
 #[test]
 fn the_search_finds_a_formula_and_finds_nothing_in_noise() {
     let names = ["a", "b", "c", "d"].map(String::from);
-    let found = |sample: &Sample| -> Vec<String> {
+    let found = |sample: &TrainingSet| -> Vec<String> {
         search::search(sample).features().iter().map(|feature| feature.formula.spell(&names)).collect()
     };
     let mut spurious = 0;
@@ -138,7 +138,7 @@ fn near_equal_columns_become_differences() {
 #[test]
 fn spread_rows_are_distinct_and_reach_the_end() {
     for (count, most) in (1..60).flat_map(|count| [(count, 16), (count * 1000, 256)]) {
-        let rows = spread(count, most);
+        let rows = subsample(count, most);
         assert_eq!(rows.len(), count.min(most));
         assert!(rows.is_sorted_by(|a, b| a < b) && rows[rows.len() - 1] < count);
         assert!(rows[rows.len() - 1] + 1 >= count * 3 / 4);

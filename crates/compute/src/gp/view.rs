@@ -1,8 +1,8 @@
-//! Ways to present the columns of a sample to a covariance.
+//! Ways to present the columns of a training set to a covariance.
 
 use super::feature::Quantity;
 use super::formula::{Binary, Formula, Unary};
-use super::sample::Sample;
+use super::training_set::TrainingSet;
 use crate::data::Affine;
 use crate::linalg::{dot, highest, mean, quantile};
 
@@ -20,15 +20,15 @@ pub enum View {
 }
 
 impl View {
-    pub(super) fn quantities(self, sample: &Sample) -> Vec<Quantity> {
-        let columns = (0..sample.x.width()).map(|column| Quantity::new(Formula::Column(column), &sample.x));
+    pub(super) fn quantities(self, data: &TrainingSet) -> Vec<Quantity> {
+        let columns = (0..data.x.width()).map(|column| Quantity::new(Formula::Column(column), &data.x));
         let columns: Vec<Quantity> = columns.filter(|column| column.feature().is_some()).collect();
         match self {
             Self::Standardised => columns,
             Self::Whitened => {
-                let matrix = Affine::whitening(&sample.x).matrix();
+                let matrix = Affine::whitening(&data.x).matrix();
                 let formulas = (0..matrix.width()).map(|at| Formula::Weighted(matrix.column(at).collect()));
-                formulas.map(|formula| Quantity::new(formula, &sample.x)).collect()
+                formulas.map(|formula| Quantity::new(formula, &data.x)).collect()
             }
             Self::Reshaped => differenced(columns).into_iter().map(without_tail).collect(),
             Self::Extended => {
@@ -69,8 +69,8 @@ fn without_tail(quantity: Quantity) -> Quantity {
     if long_tailed { quantity.map(Unary::Log) } else { quantity }
 }
 
-/// All of them or, if there are too many, those most correlated with the target.
-pub(super) fn most_telling(quantities: &[Quantity], target: &[f64], most: usize) -> Vec<Quantity> {
+/// At most `most` of the quantities: those most correlated with the target, in their given order.
+pub(super) fn most_correlated(quantities: &[Quantity], target: &[f64], most: usize) -> Vec<Quantity> {
     let centre = mean(target);
     let target: Vec<f64> = target.iter().map(|value| value - centre).collect();
     let score = |quantity: &Quantity| dot(&quantity.values, &target).abs() / quantity.variance().sqrt();

@@ -1,4 +1,4 @@
-//! Extremely randomised trees. Unlike a process, they take thresholds and outlying rows in their stride.
+//! Extremely randomised trees. They suit laws with thresholds, which a Gaussian process smooths over.
 //!
 //! Each tree is grown without one fold of the groups, on which it is then scored.
 
@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::rows::Matrix;
 use crate::data::split::{Fold, deal};
-use crate::gp::Sample;
 use crate::linalg::add_scaled;
 use crate::seed::Stream;
 
@@ -16,6 +15,16 @@ const FOLDS: usize = 8;
 /// A tree is grown on this many rows at most, and into about this many leaves at most.
 const MOST_ROWS: usize = 2048;
 const MOST_LEAVES: usize = 256;
+
+/// The rows on which a forest is grown.
+#[derive(Clone, Copy)]
+pub struct Examples<'a> {
+    pub x: &'a Matrix,
+    /// The one target by which splits are chosen.
+    pub guide: &'a [f64],
+    /// A row for each output.
+    pub targets: &'a Matrix,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Forest(Vec<Tree>);
@@ -38,21 +47,21 @@ impl Forest {
         (ROUNDS * FOLDS * rows * rows.ilog2() as usize) as f64
     }
 
-    /// `targets` has a row for each output. So have the held-out errors, of the rows from `first` on.
-    pub fn grow(sample: &Sample, targets: &Matrix, first: usize, seed: u64) -> (Self, Matrix) {
-        let (groups, mut stream) = (sample.members(), Stream::new(seed, "forest", 0));
+    /// Also gives the held-out errors of the rows from `first` on, with a row for each output.
+    pub fn grow(examples: Examples, groups: &[Vec<usize>], first: usize, seed: u64) -> (Self, Matrix) {
+        let (Examples { x, targets, .. }, mut stream) = (examples, Stream::new(seed, "forest", 0));
         let mut trees = Vec::new();
-        let mut errors = Matrix::from_fn(targets.height(), sample.len() - first, |output, at| {
+        let mut errors = Matrix::from_fn(targets.height(), x.height() - first, |output, at| {
             targets.row(output)[first + at]
         });
         for _ in 0..ROUNDS {
-            for Fold { mut kept, held_out } in deal(&groups, FOLDS, &mut stream) {
+            for Fold { mut kept, held_out } in deal(groups, FOLDS, &mut stream) {
                 stream.shuffle(&mut kept);
                 kept.truncate(MOST_ROWS);
                 let least = (kept.len() / MOST_LEAVES).max(2);
-                let tree = Grower { sample, targets, least, stream: &mut stream }.grow(&kept);
+                let tree = Grower { examples, least, stream: &mut stream }.grow(&kept);
                 for row in held_out.into_iter().filter(|&row| row >= first) {
-                    for (output, mean) in tree.leaf(sample.x.row(row)).iter().enumerate() {
+                    for (output, mean) in tree.leaf(x.row(row)).iter().enumerate() {
                         errors.row_mut(output)[row - first] -= mean / ROUNDS as f64;
                     }
                 }
@@ -98,8 +107,7 @@ impl Tree {
 }
 
 struct Grower<'a> {
-    sample: &'a Sample,
-    targets: &'a Matrix,
+    examples: Examples<'a>,
     /// The fewest rows in a leaf.
     least: usize,
     stream: &'a mut Stream,
@@ -108,12 +116,12 @@ struct Grower<'a> {
 impl Grower<'_> {
     /// Draws a threshold for each column, and forks on the one that explains most.
     fn grow(&mut self, rows: &[usize]) -> Tree {
-        let x = &self.sample.x;
+        let x = self.examples.x;
         let columns = if rows.len() < 2 * self.least { 0 } else { x.width() };
         let forks = (0..columns).filter_map(|column| self.draw_fork(rows, column));
         let Some((_, column, threshold)) = forks.max_by(|a, b| a.0.total_cmp(&b.0)) else {
             let mean = |target: &[f64]| rows.iter().map(|&row| target[row]).sum::<f64>() / rows.len() as f64;
-            return Tree::Leaf(self.targets.rows().map(mean).collect());
+            return Tree::Leaf(self.examples.targets.rows().map(mean).collect());
         };
         let (above, below): (Vec<_>, Vec<_>) = rows.iter().partition(|&&row| x.row(row)[column] > threshold);
         Tree::Fork { column, threshold, sides: Box::new([self.grow(&below), self.grow(&above)]) }
@@ -121,13 +129,13 @@ impl Grower<'_> {
 
     /// The squares that it explains, its column and its threshold. `None` if a side is too small.
     fn draw_fork(&mut self, rows: &[usize], column: usize) -> Option<(f64, usize, f64)> {
-        let values = rows.iter().map(|&row| self.sample.x.row(row)[column]);
+        let values = rows.iter().map(|&row| self.examples.x.row(row)[column]);
         let (low, high) =
             values.clone().fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
         let threshold = self.stream.uniform(low, high);
         let (mut sums, mut counts) = ([0.0; 2], [0; 2]);
         for (&row, value) in rows.iter().zip(values) {
-            sums[usize::from(value > threshold)] += self.sample.target[row];
+            sums[usize::from(value > threshold)] += self.examples.guide[row];
             counts[usize::from(value > threshold)] += 1;
         }
         let explained = sums[0] * sums[0] / counts[0] as f64 + sums[1] * sums[1] / counts[1] as f64;

@@ -29,7 +29,7 @@ impl Scores {
     }
 
     /// The standard deviations within which this share of new errors should fall.
-    pub fn reach(&self, share: f64) -> f64 {
+    pub fn quantile(&self, share: f64) -> f64 {
         let (count, groups) = (self.sizes.len(), self.groups as f64);
         let rank = share * (groups + 1.0) / groups * count as f64;
         if rank > count as f64 {

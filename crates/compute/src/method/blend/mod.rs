@@ -1,29 +1,29 @@
 //! `gp` and `auto`: blends of Gaussian processes that model the prior's errors.
 //!
-//! A blend corrects a *baseline*, in some *frame*. Its outputs fall into *families*, and each family
-//! has a *part*: a *stack* of *committees*, one for each recipe, and perhaps a forest.
+//! A blend learns the errors of a base model, under a target transform. Correlated outputs form a
+//! cluster, whose model stacks a fold ensemble for each candidate kernel, and perhaps a forest.
 
-mod baseline;
+mod base_model;
 mod choice;
-mod committee;
+mod cluster;
+mod cluster_model;
 mod cost;
-mod family;
 mod fit;
-mod footing;
-mod frame;
+mod fold_ensemble;
 mod interval;
 mod model;
-mod part;
 mod range;
+mod selection;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod transform;
 
 use self::model::Blend;
 use super::Method;
 use crate::ComputeError;
+use crate::gp::Candidate::{self, Dense, Enriched, Sparse};
 use crate::gp::Form::{Additive, Linear, Smooth, Varying};
-use crate::gp::Recipe::{self, Dense, Enriched, Sparse};
 use crate::gp::View::{Extended, Reshaped, Standardised, Whitened};
 use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
 use crate::task::Task;
@@ -36,8 +36,8 @@ pub fn gp() -> Method {
         3,
         "A Gaussian process on the prior's errors, with prediction intervals",
         |_, _| {
-            let recipes = &[Dense(Smooth, Standardised), Dense(Smooth, Whitened)];
-            Ok(Box::new(Repertoire { recipes, reworks_prior: false, has_trees: false }))
+            let candidates = &[Dense(Smooth, Standardised), Dense(Smooth, Whitened)];
+            Ok(Box::new(CandidateKernels { candidates, reworks_prior: false, has_trees: false }))
         },
         decode::<Blend>,
     )
@@ -49,7 +49,7 @@ pub fn auto() -> Method {
         3,
         "Chooses and blends priors, features, Gaussian processes and trees by cross-validation",
         |_, _| {
-            let recipes = &[
+            let candidates = &[
                 Sparse,
                 Dense(Linear, Reshaped),
                 Dense(Smooth, Reshaped),
@@ -58,21 +58,21 @@ pub fn auto() -> Method {
                 Enriched(Additive, Extended),
                 Enriched(Varying, Reshaped),
             ];
-            Ok(Box::new(Repertoire { recipes, reworks_prior: true, has_trees: true }))
+            Ok(Box::new(CandidateKernels { candidates, reworks_prior: true, has_trees: true }))
         },
         decode::<Blend>,
     )
 }
 
 /// What a method lets its blend try.
-struct Repertoire {
-    recipes: &'static [Recipe],
-    /// Whether the prior may be calibrated, and its errors learnt in another frame.
+struct CandidateKernels {
+    candidates: &'static [Candidate],
+    /// Whether the prior may be calibrated, and its errors learnt in another transform.
     reworks_prior: bool,
     has_trees: bool,
 }
 
-impl Learner for Repertoire {
+impl Learner for CandidateKernels {
     fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
         if rows < LEAST_ROWS {
             return Err(ComputeError(format!(

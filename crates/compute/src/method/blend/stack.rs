@@ -8,7 +8,7 @@ const PICKS: usize = 8;
 /// A smaller weight is not worth its time in prediction.
 const LEAST_WEIGHT: f64 = 0.06;
 /// The nats by which the best blend of several candidates beats the prior on pure noise.
-const LUCK: f64 = 2.0;
+const CHANCE_GAIN: f64 = 2.0;
 
 /// Weights that sum to 1. `errors` is indexed by candidate, then by group; the last is the prior.
 ///
@@ -50,5 +50,5 @@ pub fn stack(errors: &[Vec<Vec<f64>>], seed: u64) -> Vec<f64> {
 fn trust(ratio: f64, groups: usize) -> f64 {
     // A few large groups say more than a few rows would.
     let evidence = -0.5 * groups.max(8) as f64 * libm::log(ratio.max(1e-30));
-    1.0 / (1.0 + libm::exp(LUCK - evidence))
+    1.0 / (1.0 + libm::exp(CHANCE_GAIN - evidence))
 }

@@ -1,23 +1,23 @@
-//! Families: outputs whose errors move together, and so can share their hyperparameters.
+//! Clusters: outputs whose errors move together, and so can share their hyperparameters.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use crate::data::rows::{Inputs, Matrix, Rows};
-use crate::gp::Sample;
+use crate::gp::TrainingSet;
 use crate::linalg::{add_scaled, dot, mean, mean_square};
 use crate::task::Task;
 use crate::task::with_priors;
 
-/// With up to this many outputs every prior is a column. With more, only the founder's is.
+/// With up to this many outputs every prior is a column. With more, only the representative's is.
 const FEW_OUTPUTS: usize = 3;
-/// The least correlation with a family's founder.
-const KINSHIP: f64 = 0.85;
+/// The least correlation with a cluster's representative.
+const LEAST_CORRELATION: f64 = 0.85;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Family {
-    /// The founder comes first.
+pub struct Cluster {
+    /// The representative comes first.
     pub members: Vec<Member>,
 }
 
@@ -26,7 +26,7 @@ pub struct Family {
 pub struct Member {
     pub output: usize,
     pub centre: f64,
-    /// Negative where the errors move against the founder's.
+    /// Negative where the errors move against the representative's.
     pub scale: f64,
 }
 
@@ -42,37 +42,38 @@ impl Member {
     }
 }
 
-impl Family {
-    /// The outputs with the largest errors found families, which the others join if they can.
+impl Cluster {
+    /// In order of falling error, each output joins the first cluster that it correlates with, or starts one.
     pub fn all(errors: &Matrix) -> Vec<Self> {
         let mut outputs: Vec<_> = (0..errors.width()).map(|output| Member::new(errors, output)).collect();
         outputs.sort_by(|a, b| b.0.scale.total_cmp(&a.0.scale));
-        let mut families: Vec<(Self, Vec<f64>)> = Vec::new();
+        let mut clusters: Vec<(Self, Vec<f64>)> = Vec::new();
         for (member, values) in outputs {
-            let correlations = families.iter_mut().map(|(family, founder)| {
+            let correlations = clusters.iter_mut().map(|(cluster, representative)| {
                 (
-                    dot(founder, &values) / (values.len() as f64 * family.founder().scale * member.scale),
-                    family,
+                    dot(representative, &values)
+                        / (values.len() as f64 * cluster.representative().scale * member.scale),
+                    cluster,
                 )
             });
-            match correlations.into_iter().find(|(correlation, _)| correlation.abs() > KINSHIP) {
-                Some((sign, family)) => {
-                    family.members.push(Member { scale: member.scale.copysign(sign), ..member })
+            match correlations.into_iter().find(|(correlation, _)| correlation.abs() > LEAST_CORRELATION) {
+                Some((sign, cluster)) => {
+                    cluster.members.push(Member { scale: member.scale.copysign(sign), ..member })
                 }
-                None => families.push((Self { members: vec![member] }, values)),
+                None => clusters.push((Self { members: vec![member] }, values)),
             }
         }
-        families.into_iter().map(|(family, _)| family).collect()
+        clusters.into_iter().map(|(cluster, _)| cluster).collect()
     }
 
-    pub fn founder(&self) -> Member {
+    pub fn representative(&self) -> Member {
         self.members[0]
     }
 
     /// The outputs whose priors are among its columns.
     fn priors(&self, task: &dyn Task) -> Range<usize> {
-        let (outputs, founder) = (task.schema().outputs.len(), self.founder().output);
-        if outputs <= FEW_OUTPUTS { 0..outputs } else { founder..founder + 1 }
+        let (outputs, representative) = (task.schema().outputs.len(), self.representative().output);
+        if outputs <= FEW_OUTPUTS { 0..outputs } else { representative..representative + 1 }
     }
 
     /// What its processes see of a row: the inputs, then some priors.
@@ -87,14 +88,14 @@ impl Family {
         inputs.chain(priors).collect()
     }
 
-    /// A sample of the members' mean target, and a row of targets for each member.
-    pub fn sample(&self, task: &dyn Task, rows: &Rows, errors: &Matrix) -> (Sample, Matrix) {
+    /// A training set of the members' mean target, and a row of targets for each member.
+    pub fn data(&self, task: &dyn Task, rows: &Rows, errors: &Matrix) -> (TrainingSet, Matrix) {
         let targets = Matrix::from_fn(self.members.len(), rows.len(), |at, row| {
             let Member { output, centre, scale } = self.members[at];
             if scale == 0.0 { 0.0 } else { (errors.row(row)[output] - centre) / scale }
         });
         let mut target = vec![0.0; rows.len()];
         targets.rows().for_each(|own| add_scaled(&mut target, 1.0 / targets.height() as f64, own));
-        (Sample { x: self.columns(task, &rows.inputs), target, groups: rows.groups.clone() }, targets)
+        (TrainingSet { x: self.columns(task, &rows.inputs), target, groups: rows.groups.clone() }, targets)
     }
 }

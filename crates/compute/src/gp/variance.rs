@@ -1,11 +1,11 @@
-//! How unsure a process is of a row, beside its other rows. This gives intervals their shape.
+//! A Gaussian process's predictive variance, relative to that of a typical row. It shapes the intervals.
 
 use serde::{Deserialize, Serialize};
 
 use super::covariance::Covariance;
 use super::pairs::Points;
 use super::posterior::{chunks, held_out_covariances};
-use super::sample::Sample;
+use super::training_set::TrainingSet;
 use crate::data::rows::Matrix;
 use crate::linalg::{Cholesky, quantile};
 
@@ -13,27 +13,27 @@ use crate::linalg::{Cholesky, quantile};
 const MOST_ROWS: usize = 192;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Doubt {
+pub struct PredictiveVariance {
     covariance: Covariance,
-    known: Sample,
+    known: TrainingSet,
     /// The median held-out variance.
     typical: f64,
 }
 
-impl Doubt {
-    /// Also gives the doubt of each of the sample's rows from `first` on, with its group left out.
-    pub fn new(covariance: Covariance, sample: &Sample, first: usize) -> Option<(Self, Vec<f64>)> {
-        let count = sample.len().min(MOST_ROWS);
-        let known = sample.select(&(0..count).collect::<Vec<_>>());
+impl PredictiveVariance {
+    /// Also gives the relative variance of each of the training set's rows from `first` on, with its group left out.
+    pub fn new(covariance: Covariance, data: &TrainingSet, first: usize) -> Option<(Self, Vec<f64>)> {
+        let count = data.len().min(MOST_ROWS);
+        let known = data.select(&(0..count).collect::<Vec<_>>());
         let factor = covariance.factor(&known)?;
         let blocks = held_out_covariances(&factor, &known)?;
         let mut variances: Vec<f64> =
             blocks.iter().flat_map(|(_, block)| (0..block.height()).map(|at| block.row(at)[at])).collect();
-        let doubt = Self { covariance, known, typical: quantile(&mut variances.clone(), 0.5) };
+        let model = Self { covariance, known, typical: quantile(&mut variances.clone(), 0.5) };
         variances.drain(..first.min(count));
-        variances.extend(doubt.variances(&factor, &sample.x.slice(first.max(count)..sample.len())));
-        let doubts = variances.into_iter().map(|variance| doubt.temper(variance)).collect();
-        Some((doubt, doubts))
+        variances.extend(model.variances(&factor, &data.x.slice(first.max(count)..data.len())));
+        let relative_variances = variances.into_iter().map(|variance| model.temper(variance)).collect();
+        Some((model, relative_variances))
     }
 
     /// About 1 for a typical row, in units of variance.

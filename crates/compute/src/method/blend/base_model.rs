@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::rows::{Inputs, Matrix, Rows};
 use crate::data::split::folds;
-use crate::gp::spread;
+use crate::gp::subsample;
 use crate::method::calibrated::{assess, fit_parameters};
 use crate::task::{Calibration, Task, metric};
 
@@ -15,16 +15,16 @@ pub const FOLDS: usize = 5;
 pub const MOST_ROWS: usize = 4096;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Baseline {
+pub enum BaseModel {
     Given,
     Calibrated(Vec<f64>),
 }
 
-impl Baseline {
+impl BaseModel {
     /// `None` unless, under cross-validation, fitted parameters predict better than the given ones.
     pub fn calibrated(task: &dyn Task, rows: &Rows, seed: u64) -> Option<Self> {
         let calibration = task.calibration()?;
-        let rows = rows.select(&spread(rows.len(), MOST_ROWS));
+        let rows = rows.select(&subsample(rows.len(), MOST_ROWS));
         let spreads = metric::spreads(&rows.y);
         let squares = |rows: &Rows, prior: &Matrix| -> f64 {
             let errors = prior.values().iter().zip(rows.y.values()).zip(spreads.iter().cycle());
@@ -53,7 +53,7 @@ impl Baseline {
     /// The estimates, and a warning if they have not converged. `rows` are those that it was given.
     pub fn assess(&self, task: &dyn Task, rows: &Rows) -> (Vec<Estimate>, Option<String>) {
         let Some((calibration, values)) = self.calibration(task) else { return (Vec::new(), None) };
-        assess(calibration, &rows.select(&spread(rows.len(), MOST_ROWS)), values)
+        assess(calibration, &rows.select(&subsample(rows.len(), MOST_ROWS)), values)
     }
 
     /// Where the fitted parameters give a row no finite prior, it keeps the given one.

@@ -1,4 +1,4 @@
-//! Frames: the coordinates in which the prior's errors are learnt.
+//! Target transforms: the coordinates in which the prior's errors are learnt.
 //!
 //! A prior is often right in form, but off by a factor or fed slightly wrong inputs. That factor,
 //! or the shift of those inputs, is then a much simpler function than the error itself.
@@ -12,12 +12,12 @@ use crate::task::Task;
 /// With more outputs or inputs there are too many sets of shifts to try.
 const MOST_OUTPUTS: usize = 3;
 const MOST_INPUTS: usize = 12;
-const MOST_FRAMES: usize = 8;
-/// A frame whose volume varies by more than this logarithm is too near singular on some row.
+const MOST_TRANSFORMS: usize = 8;
+/// A transform whose volume varies by more than this logarithm is too near singular on some row.
 const MOST_UNEVEN: f64 = 9.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Frame {
+pub enum Transform {
     /// The errors as they are.
     Plain,
     /// The errors over the prior.
@@ -33,8 +33,8 @@ pub struct Shift {
     step: f64,
 }
 
-impl Frame {
-    /// The frames other than the plain one that suit these rows, the most even first.
+impl Transform {
+    /// The transforms other than the plain one that suit these rows, the most even first.
     pub fn candidates(task: &dyn Task, inputs: &Inputs) -> Vec<Self> {
         let outputs = inputs.prior.width();
         if outputs > MOST_OUTPUTS {
@@ -50,14 +50,15 @@ impl Frame {
             });
             sets = longer.collect();
         }
-        let frames = [Self::Relative].into_iter().chain(sets.into_iter().map(Self::Shifted));
-        let mut rated: Vec<(f64, Self)> =
-            frames.filter_map(|frame| Some((frame.unevenness(task, inputs)?, frame))).collect();
+        let transforms = [Self::Relative].into_iter().chain(sets.into_iter().map(Self::Shifted));
+        let mut rated: Vec<(f64, Self)> = transforms
+            .filter_map(|transform| Some((transform.unevenness(task, inputs)?, transform)))
+            .collect();
         rated.sort_by(|a, b| a.0.total_cmp(&b.0));
-        rated.into_iter().take(MOST_FRAMES).map(|(_, frame)| frame).collect()
+        rated.into_iter().take(MOST_TRANSFORMS).map(|(_, transform)| transform).collect()
     }
 
-    /// `None` if the frame is singular anywhere between the rows, or nearly so on one of them.
+    /// `None` if the transform is singular anywhere between the rows, or nearly so on one of them.
     pub fn unevenness(&self, task: &dyn Task, inputs: &Inputs) -> Option<f64> {
         let rows = 0..inputs.x.height();
         let mut volumes: Vec<f64> = rows.map(|row| determinant(&self.axes(task, inputs, row))).collect();
@@ -83,8 +84,8 @@ impl Frame {
         }
     }
 
-    /// Errors in this frame, and the nats that the change of variables adds to a loss.
-    pub fn enter(&self, task: &dyn Task, inputs: &Inputs, mut errors: Matrix) -> Option<(Matrix, f64)> {
+    /// Errors in this transform, and the nats that the change of variables adds to a loss.
+    pub fn apply(&self, task: &dyn Task, inputs: &Inputs, mut errors: Matrix) -> Option<(Matrix, f64)> {
         let mut volume = 0.0;
         for row in (0..errors.height()).filter(|_| !matches!(self, Self::Plain)) {
             let axes = self.axes(task, inputs, row);
@@ -97,13 +98,13 @@ impl Frame {
         Some((errors, volume))
     }
 
-    /// Errors in this frame, back in the outputs' units.
-    pub fn leave(&self, task: &dyn Task, inputs: &Inputs, errors: Matrix) -> Matrix {
+    /// Errors in this transform, back in the outputs' units.
+    pub fn invert(&self, task: &dyn Task, inputs: &Inputs, errors: Matrix) -> Matrix {
         self.combine(task, inputs, errors, |length| length)
     }
 
     /// The same for the variances of independent errors.
-    pub fn leave_variances(&self, task: &dyn Task, inputs: &Inputs, variances: Matrix) -> Matrix {
+    pub fn invert_variances(&self, task: &dyn Task, inputs: &Inputs, variances: Matrix) -> Matrix {
         self.combine(task, inputs, variances, |length| length * length)
     }
 

@@ -1,25 +1,25 @@
-//! The kinds of covariance that are tried on a sample.
+//! The kinds of covariance that are tried on a training set.
 
 use std::cell::LazyCell;
 use std::fmt;
 
 use super::covariance::{Covariance, Shape, Term, Weight};
 use super::feature::{Feature, Quantity};
-use super::sample::Sample;
 use super::search::search;
-use super::view::{View, most_telling};
+use super::training_set::TrainingSet;
+use super::view::{View, most_correlated};
 
 const EVALUATIONS: usize = 40;
 /// In a wider table the other columns act only linearly.
 pub const MOST_CURVED: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Recipe {
+pub enum Candidate {
     /// A few features, searched for among formulas of the columns.
     Sparse,
     /// Every feature of a view.
     Dense(Form, View),
-    /// Those, and the ones that the search found.
+    /// Every feature of a view, and the features that the search found.
     Enriched(Form, View),
 }
 
@@ -36,20 +36,20 @@ pub enum Form {
     Additive,
 }
 
-impl Recipe {
-    /// A covariance for each recipe. They share one search.
-    pub fn fit_all(recipes: &[Self], sample: &Sample) -> Vec<Covariance> {
-        let searched = LazyCell::new(|| search(sample));
-        let fit = |recipe: &Self| match *recipe {
+impl Candidate {
+    /// A covariance for each candidate. They share one search.
+    pub fn fit_all(candidates: &[Self], data: &TrainingSet) -> Vec<Covariance> {
+        let searched = LazyCell::new(|| search(data));
+        let fit = |candidate: &Self| match *candidate {
             Self::Sparse => searched.clone(),
-            Self::Dense(form, view) => form.fit(view, &[], sample).0,
-            Self::Enriched(form, view) => form.fit(view, &searched.features(), sample).0,
+            Self::Dense(form, view) => form.fit(view, &[], data).0,
+            Self::Enriched(form, view) => form.fit(view, &searched.features(), data).0,
         };
-        recipes.iter().map(fit).collect()
+        candidates.iter().map(fit).collect()
     }
 }
 
-impl fmt::Display for Recipe {
+impl fmt::Display for Candidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = match self {
             Self::Sparse => "sparse".into(),
@@ -62,9 +62,9 @@ impl fmt::Display for Recipe {
 
 impl Form {
     /// The tuned covariance, and its loss.
-    pub fn fit(self, view: View, found: &[Feature], sample: &Sample) -> (Covariance, f64) {
-        let quantities = view.quantities(sample);
-        let curved = most_telling(&quantities, &sample.target, MOST_CURVED);
+    pub fn fit(self, view: View, found: &[Feature], data: &TrainingSet) -> (Covariance, f64) {
+        let quantities = view.quantities(data);
+        let curved = most_correlated(&quantities, &data.target, MOST_CURVED);
         // What the search found is expected to matter more than the rest together.
         let weights = |quantities: &[Quantity], total: f64| {
             let features = quantities.iter().filter_map(Quantity::feature);
@@ -93,7 +93,7 @@ impl Form {
             }
         }
         let mut covariance = Covariance::new(terms);
-        let loss = covariance.fit(sample, EVALUATIONS);
+        let loss = covariance.fit(data, EVALUATIONS);
         (covariance, loss)
     }
 }

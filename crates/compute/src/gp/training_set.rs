@@ -9,13 +9,13 @@ use crate::data::rows::Matrix;
 
 /// Rows with one target of about unit size. The rows of a group are neighbours.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Sample {
+pub struct TrainingSet {
     pub x: Matrix,
     pub target: Vec<f64>,
     pub groups: Option<Vec<u32>>,
 }
 
-impl Sample {
+impl TrainingSet {
     pub fn len(&self) -> usize {
         self.target.len()
     }
@@ -28,9 +28,9 @@ impl Sample {
         }
     }
 
-    /// The rows from which a process that was conditioned on this sample predicts.
+    /// The rows from which a process that was conditioned on this training set predicts.
     pub fn centres(&self) -> Matrix {
-        self.x.select(&spread(self.len(), centre_count(self.len())))
+        self.x.select(&subsample(self.len(), centre_count(self.len())))
     }
 
     /// Without groups, every row is one.
@@ -61,7 +61,7 @@ impl Sample {
 
 /// At most `most` of `count` row numbers, in short runs spread evenly. The runs keep some rows of
 /// small groups together, and the spread reaches every large group.
-pub fn spread(count: usize, most: usize) -> Vec<usize> {
+pub fn subsample(count: usize, most: usize) -> Vec<usize> {
     const RUN: usize = 4;
     (0..most.min(count)).map(|at| at + at / RUN * RUN * count.saturating_sub(most) / most).collect()
 }
