@@ -32,7 +32,7 @@ use physweep_compute::learner::{Fit, Saved};
 use physweep_compute::pipeline::{CorrectedFormula, Predictor, Preparation};
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
-use physweep_compute::task::table::{NAME as TABLE_TASK, Table, VERSION as TABLE_VERSION};
+use physweep_compute::task::table::{NAME as TABLE_TASK, PriorFunction, Table, VERSION as TABLE_VERSION};
 use physweep_compute::{ComputeError, Registry};
 use physweep_records::{Error, Estimate, Explanation};
 use physweep_tables::{Request, write_atomically};
@@ -109,6 +109,13 @@ impl Trained {
 
     /// Writes a model file. It replaces an earlier model file, and nothing else.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        if self.table.as_ref().is_some_and(|table| table.definition().function.is_some()) {
+            return Err(Error::Input(
+                "its prior is a function, and a model file holds no code. Write the prior as a formula, or \
+                 in Python keep the model with `pickle`"
+                    .into(),
+            ));
+        }
         let path = path.as_ref();
         physweep_tables::check_vacant(path, Self::is_at)?;
         write_atomically(path, |file| file.write_all(&self.to_bytes()))
@@ -158,7 +165,19 @@ impl Trained {
 
     /// Reads what [`Trained::to_bytes`] gave.
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self, ComputeError> {
-        let (description, model) = file::decode(bytes)?;
+        Self::from_bytes_with(bytes, registry, None)
+    }
+
+    /// The same for a model whose prior is a `function`, which its bytes lack.
+    pub fn from_bytes_with(
+        bytes: &[u8],
+        registry: &Registry,
+        function: Option<PriorFunction>,
+    ) -> Result<Self, ComputeError> {
+        let (mut description, model) = file::decode(bytes)?;
+        if let Some(definition) = &mut description.table {
+            definition.function = function;
+        }
         let Description { task: task_name, method: method_name, .. } = &description;
         let unknown = |kind, name| {
             ComputeError(format!("this program has no {kind} `{name}`; use the one that made the model"))

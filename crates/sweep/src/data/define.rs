@@ -127,6 +127,7 @@ impl Problem {
             derived: self.derived.iter().map(derived).collect(),
             by: by.collect(),
             metric: self.metric,
+            function: None,
         }
     }
 

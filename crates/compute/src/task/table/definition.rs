@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::PriorFunction;
 use crate::formula::{Category, Formula};
 use crate::task::Parameter;
 use crate::task::metric::Metric;
@@ -30,6 +31,9 @@ pub struct Definition {
     pub by: BTreeMap<String, String>,
     #[serde(default)]
     pub metric: Metric,
+    /// It takes the place of the formulas in `priors`, which then only describe it. No file can hold it.
+    #[serde(skip)]
+    pub function: Option<PriorFunction>,
 }
 
 /// A column that a formula computes from others.

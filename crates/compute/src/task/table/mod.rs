@@ -7,6 +7,7 @@ mod checks;
 mod constraints;
 mod definition;
 mod derivation;
+mod function;
 mod operation;
 mod resolved;
 #[cfg(test)]
@@ -19,9 +20,11 @@ use physweep_records::{Column, Layout, Schema};
 pub use checks::MAX_LEVELS;
 pub use definition::{Definition, DefinitionError, DerivedColumn, Place};
 pub use derivation::Derivation;
+pub use function::PriorFunction;
 
 use self::calibration::Prior;
 use self::constraints::Constraints;
+use self::function::FunctionPrior;
 use self::operation::Operation;
 use self::resolved::Resolved;
 use super::metric::{self, Metric};
@@ -44,6 +47,8 @@ pub struct Table {
     kinds: Vec<ColumnKind>,
     metric: Metric,
     prior: Prior,
+    /// It takes the place of `prior`, which then gives only its arguments.
+    function: Option<FunctionPrior>,
     operation: Operation,
     constraints: Option<Constraints>,
     logarithmic: Option<Arc<dyn Task>>,
@@ -77,6 +82,11 @@ impl Table {
         Ok(Self {
             kinds: resolved.columns.iter().map(|(_, kind)| kind.clone()).collect(),
             prior: Prior::new(resolved),
+            function: definition.function.clone().map(|function| FunctionPrior {
+                arguments: Prior::new(resolved),
+                function,
+                logarithmic: resolved.logarithmic,
+            }),
             operation: Operation::new(resolved),
             constraints: Constraints::new(resolved)?,
             logarithmic: None,
@@ -84,6 +94,10 @@ impl Table {
             schema,
             metric,
         })
+    }
+
+    fn parametric(&self) -> &dyn Calibration {
+        self.function.as_ref().map_or(&self.prior, |function| function)
     }
 
     pub fn definition(&self) -> &Definition {
@@ -98,7 +112,7 @@ impl Table {
 
     /// For each of the schema's columns, whether it is needed for the inputs or for the prior, as asked.
     pub fn needed_columns(&self, inputs: bool, prior: bool) -> Vec<bool> {
-        let of_prior = self.prior.program.variables_behind(&vec![prior; self.schema.outputs.len()]);
+        let of_prior = self.prior.program.variables_behind(&vec![prior; self.prior.program.results(0).len()]);
         let is_input = |at| at < self.schema.inputs || matches!(self.kinds[at], ColumnKind::Category(_));
         (0..self.kinds.len()).map(|at| inputs && is_input(at) || of_prior.contains(&at)).collect()
     }
@@ -145,12 +159,15 @@ impl Task for Table {
     }
 
     fn prior(&self, x: &[f64], prior: &mut [f64]) -> Result<()> {
-        prior.copy_from_slice(&self.prior.of_row(x));
+        match self.function {
+            Some(_) => prior.copy_from_slice(self.inputs(Matrix::new(1, x.len(), x.into()))?.prior.values()),
+            None => prior.copy_from_slice(&self.prior.of_row(x)),
+        }
         Ok(())
     }
 
     fn inputs(&self, x: Matrix) -> Result<Inputs> {
-        Ok(Inputs { prior: self.prior.priors_with(&self.prior.given, &x), x })
+        Ok(Inputs { prior: self.parametric().priors_with(&self.prior.given, &x), x })
     }
 
     fn error(&self, predicted: &Matrix, truth: &Matrix) -> f64 {
@@ -178,7 +195,7 @@ impl Task for Table {
     }
 
     fn physics(&self) -> Option<&dyn Physics> {
-        (!self.prior.given.is_empty()).then_some(&self.operation)
+        (!self.prior.given.is_empty() && self.function.is_none()).then_some(&self.operation)
     }
 
     fn penalty(&self) -> Option<&dyn Penalty> {
@@ -186,6 +203,6 @@ impl Task for Table {
     }
 
     fn calibration(&self) -> Option<&dyn Calibration> {
-        (!self.prior.given.is_empty()).then_some(&self.prior)
+        (!self.prior.given.is_empty()).then(|| self.parametric())
     }
 }

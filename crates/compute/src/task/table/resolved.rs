@@ -17,6 +17,7 @@ pub(super) struct Resolved<'a> {
     pub constraints: Vec<Formula>,
     /// Whether the outputs stand for their logarithms.
     pub logarithmic: bool,
+    /// For each output, or else for each argument of the prior's function.
     pub priors: Vec<Formula>,
 }
 
@@ -24,7 +25,13 @@ impl<'a> Resolved<'a> {
     pub fn new(definition: &'a Definition) -> Result<Self, DefinitionError> {
         let Definition { outputs, parameters, derived, .. } = definition;
         checks::check(definition)?;
-        let priors = definition.parse_all(&definition.priors, Place::Prior)?;
+        let priors = match &definition.function {
+            Some(function) => {
+                let arguments: Vec<_> = function.arguments.iter().map(|name| quote(name)).collect();
+                definition.parse_all(&arguments, |_| Place::Whole)?
+            }
+            None => definition.parse_all(&definition.priors, Place::Prior)?,
+        };
         let constraints = definition.parse_all(&definition.constraints, Place::Constraint)?;
         let derived = definition
             .parse_all(&derived.iter().map(|it| it.formula.clone()).collect::<Vec<_>>(), Place::Derived)?;
@@ -96,11 +103,10 @@ impl<'a> Resolved<'a> {
             Some(index) => free[index],
             None => self.given(graph, name),
         };
+        let logarithmic = self.logarithmic && self.definition.function.is_none();
         let prior = |formula: &Formula| match formula.build(graph, meaning) {
             // "0" means that there is no physics, on any scale.
-            prior if self.logarithmic && graph.node(prior) != Node::Constant(0) => {
-                graph.unary(Unary::Ln, prior)
-            }
+            prior if logarithmic && graph.node(prior) != Node::Constant(0) => graph.unary(Unary::Ln, prior),
             prior => prior,
         };
         self.priors.iter().map(prior).collect()
