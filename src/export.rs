@@ -4,7 +4,7 @@ use std::path::Path;
 
 use physweep_models::Trained;
 use physweep_records::{Estimate, Id};
-use physweep_sweep::{Replay, SplitTable};
+use physweep_sweep::{Replay, SplitTable, python};
 
 use crate::{Context, Error};
 
@@ -41,6 +41,9 @@ pub fn export(
         TrialChoice::Label(label) => Replay::labelled(folder, label, context.registry)?,
         TrialChoice::Id(id) => Replay::find(folder, id, context.registry)?,
     };
+    if replay.config().method == python::NAME {
+        return Err(Error::Input(python::NO_MODEL_FILE.into()));
+    }
     let train = if all_rows { replay.all_rows()? } else { replay.train_rows()? };
     let fit = if all_rows { replay.fit_on(&train, &context.cancel)? } else { replay.fit(&context.cancel)? };
     Ok(Export {

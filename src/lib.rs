@@ -33,7 +33,7 @@ mod report;
 mod run;
 mod verify;
 
-pub use cli::main;
+pub use cli::{main, main_with};
 pub use context::{Context, Event, Start};
 pub use export::{Export, TrialChoice, export};
 pub use merge::merge;

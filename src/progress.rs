@@ -1,8 +1,11 @@
 //! Counts finished jobs, and estimates the time that is left.
 
+use std::time::Duration;
+
 use physweep_records::Status;
 use physweep_sweep::work::{self, Workload};
 
+use crate::cli::terminal::duration;
 use crate::{Context, Event};
 
 /// How far the jobs of one call are.
@@ -38,6 +41,18 @@ impl Progress {
         let pace = if self.predicted_done > 0.0 { self.measured / self.predicted_done } else { 1.0 };
         let threads = self.threads.min(self.jobs - self.finished).max(1);
         (self.predicted - self.predicted_done).max(0.0) * pace / threads as f64
+    }
+
+    /// How far it is in words, after the jobs have run for so long.
+    pub fn line(&self, elapsed: Duration) -> String {
+        let mut line = format!("{}/{} jobs", self.finished, self.jobs);
+        for (count, what) in [(self.diverged, "diverged"), (self.failed, "failed")] {
+            if count > 0 {
+                line += &format!(", {count} {what}");
+            }
+        }
+        let (so_far, left) = (duration(elapsed.as_secs_f64()), duration(self.seconds_left()));
+        format!("{line}, {so_far} so far, about {left} left")
     }
 
     pub(crate) fn update(&mut self, event: work::Event, context: &mut Context) {

@@ -6,8 +6,9 @@ mod options;
 mod output;
 mod reporter;
 mod signals;
-mod terminal;
+pub(crate) mod terminal;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -19,13 +20,18 @@ use terminal::note;
 
 /// Runs the command that the program's arguments name.
 pub fn main(registry: &Registry) -> ExitCode {
-    let cli = Cli::parse();
+    main_with(std::env::args_os(), registry).into()
+}
+
+/// Runs the command that `arguments` name, and gives its exit status. The first is the program's name.
+pub fn main_with(arguments: impl IntoIterator<Item = OsString>, registry: &Registry) -> u8 {
+    let cli = Cli::parse_from(arguments);
     match limit_simd().and_then(|()| cli.run(registry)) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(Error::Interrupted) => signals::exit(),
         Err(error) => {
             note(format!("error: {error}"));
-            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+            if matches!(error, Error::Input(_)) { 2 } else { 1 }
         }
     }
 }

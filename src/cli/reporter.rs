@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use physweep_compute::Registry;
 
 use super::signals;
-use super::terminal::{counted, duration, note, say};
+use super::terminal::{counted, note, say};
 use crate::{Context, Displaced, Error, Event, Progress, Report, Start, summary_table};
 
 const BAR_STEPS: u64 = 1000;
@@ -89,24 +89,10 @@ impl Bar {
         let elapsed = self.start.elapsed();
         if !self.bar.is_hidden() {
             self.bar.set_position((progress.fraction() * BAR_STEPS as f64) as u64);
-            self.bar.set_message(line(progress, elapsed));
+            self.bar.set_message(progress.line(elapsed));
         } else if elapsed >= self.next_line {
             self.next_line = elapsed + elapsed.min(LINE_PAUSES[1]);
-            note(line(progress, elapsed));
+            note(progress.line(elapsed));
         }
     }
-}
-
-fn line(progress: Progress, elapsed: Duration) -> String {
-    let mut line = format!("{}/{} jobs", progress.finished, progress.jobs);
-    for (count, what) in [(progress.diverged, "diverged"), (progress.failed, "failed")] {
-        if count > 0 {
-            line += &format!(", {count} {what}");
-        }
-    }
-    format!(
-        "{line}, {} so far, about {} left",
-        duration(elapsed.as_secs_f64()),
-        duration(progress.seconds_left())
-    )
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use physweep_compute::pipeline::CorrectedFormula;
+use physweep_compute::rows::Rows;
 use physweep_compute::task::Part;
 use physweep_records::{
     Estimate, Explanation, FieldGrid, Id, PlannedTrial, Predicted, Results, Status, TestPrediction, TestSet,
@@ -57,11 +58,15 @@ pub fn gather(sweep: &Sweep, mut recorded: RecordedJobs) -> Results {
     }
 }
 
-/// A trial's first test rows with its predictions. The journal has only the predictions, so the rows are made
-/// again.
+/// A trial's first test rows with its predictions. Rows that the journal lacks are made again.
 fn samples_of(config: &CellConfig, trial: &PlannedTrial, figure_data: &FigureData) -> Vec<TestPrediction> {
     let schema = config.source.task.schema();
-    let Ok(test) = config.source.test(trial.seed, config.test_size) else { return Vec::new() };
+    let test = match figure_data.rows.as_deref() {
+        Some([x, y]) => config.source.task.inputs(x.clone()).map(|it| Arc::new(Rows::new(it, y.clone()))),
+        None if config.source.table_of_function().is_some() => return Vec::new(),
+        None => config.source.test(trial.seed, config.test_size),
+    };
+    let Ok(test) = test else { return Vec::new() };
     let mut predictions = figure_data.predicted.chunks(schema.outputs.len());
     let sample = |row| {
         let prior = test.inputs.prior.row(row).to_vec();
@@ -85,6 +90,7 @@ fn explanations_of(
     figure_data: &FigureData,
 ) -> Option<(Id, Vec<Explanation>)> {
     let mut explanations = Some(figure_data.explanations.clone()).filter(|it| !it.is_empty())?;
+    config.source.dataset()?;
     let train = config.source.train(trial.seed, config.train_size).ok()?;
     CorrectedFormula { task: &*config.source.task, fitted }.add_points(&train, &mut explanations);
     Some((trial.id, explanations))

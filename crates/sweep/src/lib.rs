@@ -19,6 +19,7 @@ mod identity;
 pub mod journal;
 pub mod limits;
 pub mod plan;
+pub mod python;
 mod replay;
 pub mod settings;
 pub mod simulation;

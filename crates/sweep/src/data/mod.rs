@@ -8,8 +8,11 @@ mod sections;
 pub mod starter;
 #[cfg(test)]
 mod tests;
+mod unfiled;
 
 pub use dataset::Dataset;
 pub(crate) use loader::{FILE_KEYS, Level, Loader};
 pub use physweep_compute::task::table::{NAME as TABLE_TASK, VERSION as TABLE_VERSION};
 pub(crate) use sections::Sections;
+pub(crate) use unfiled::UnfiledProblem;
+pub use unfiled::parse_problem;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::copies::{has_content_of, hash_in, keep_copy};
 use crate::plan::{Provenance, Signature};
+use crate::python::Code;
 use crate::{Error, Sweep, SweepText};
 
 /// Raise it when an older program could no longer read a folder, or would damage it.
@@ -35,6 +36,9 @@ pub struct Snapshot {
     /// The signature of each grid point. Format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     signatures: Option<Arc<[Signature]>>,
+    /// The Python code that the sweep names, by import path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    python: BTreeMap<String, Code>,
 }
 
 impl Snapshot {
@@ -49,6 +53,7 @@ impl Snapshot {
             files: copy_data(sweep, root)?,
             sweep: sweep.text.text.clone(),
             signatures: Some(sweep.configs.iter().map(|config| config.signature.clone()).collect()),
+            python: sweep.text.code.clone().unwrap_or_default(),
         })
     }
 
@@ -97,6 +102,8 @@ impl Snapshot {
             text: self.sweep.clone(),
             copies: self.files.iter().map(intact).collect::<Result<_, _>>()?,
             provenance: self.signatures.clone().map_or(Provenance::Format1, Provenance::Stored),
+            import_path: vec![self.origin.as_ref().map_or(".".into(), |it| root.join(it).with_file_name(""))],
+            code: Some(self.python.clone()),
         })
     }
 

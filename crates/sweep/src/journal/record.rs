@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use physweep_compute::rows::Matrix;
 use physweep_records::{Explanation, Field, Id, Predicted, SearchResult, Status, TrialResult};
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,9 @@ pub struct FigureData {
     /// For every test row, where the sweep keeps them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub predictions: Option<Box<Predicted>>,
+    /// The columns and targets of the first test rows, where only users' code could make them again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<Box<[Matrix; 2]>>,
 }
 
 /// A classifier's decisions over a plane, run-length encoded.

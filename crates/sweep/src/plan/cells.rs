@@ -3,13 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use physweep_compute::setting::Values;
-use physweep_records::{Cell, Id, Sampling};
+use physweep_compute::pipeline::PHYSICS;
+use physweep_compute::setting::{Setting, Values};
+use physweep_records::{Cell, Id, Sampling, Value};
 
 use super::point::Point;
 use super::{CellConfig, DataSource, Provenance};
 use crate::diagnostic::{Span, SweepFileError};
 use crate::identity::Identity;
+use crate::python::method::{LEARNS, TARGET};
 use crate::settings::{MAY_GO_UNREAD, PROTOCOL, TEST_SIZE, TRAIN_SIZE};
 use crate::sweep_file::{METHOD, MISMATCH, SweepFile};
 
@@ -72,8 +74,12 @@ impl Expansion<'_> {
         })?;
         check_size(&config, &point, &entry.span)?;
 
-        let read = |&name| Some((name, config.signature.settings.get(name)?.clone()));
-        let mut settings: Values = self.file.setting_names.iter().filter_map(read).collect();
+        let read = |it: &Setting| Some((it.name, config.signature.settings.get(it.name)?.clone()));
+        let mut settings: Values = self.file.settings.iter().filter_map(read).collect();
+        // The report must know that an estimator which learns the target has no physics.
+        if settings.get(LEARNS.name).is_some_and(|learns| learns.to_string() == TARGET) {
+            settings.insert(PHYSICS.name, Value::Flag(false));
+        }
         for (&name, given) in &point.given {
             if settings.contains_key(name) || MAY_GO_UNREAD.contains(&name) {
                 self.read.insert(given.key.clone());
@@ -96,7 +102,7 @@ impl Expansion<'_> {
             mismatch: mismatch.value.to_string(),
             mismatch_level: point.coordinates[mismatch_axis] as u32,
             settings,
-            parameters: config.source.dataset().map(|dataset| dataset.parameters()).unwrap_or_default(),
+            parameters: parameters(&config.source),
             sampling: config.source.dataset().map_or(Sampling::Simulated, |dataset| dataset.sampling()),
             coordinates: point.coordinates,
         };
@@ -108,8 +114,9 @@ impl Expansion<'_> {
         if let Some(source) = self.loaded.get(point.coordinates[axis]) {
             return Ok(source.clone());
         }
-        let kind = self.file.task.as_ref().expect("a task without files has a simulator");
-        let source = DataSource::simulated(kind, given)
+        let kind = || self.file.task.as_ref().expect("a task without files has a simulator");
+        let source = (self.file.python.as_ref().and_then(|it| it.source(point.coordinates[axis], given)))
+            .unwrap_or_else(|| DataSource::simulated(kind(), given))
             .map_err(|error| SweepFileError::at(&point.level(axis).span, error))?;
         Ok(self.simulated.entry(source.ids[0]).or_insert_with(|| source.into()).clone())
     }
@@ -134,6 +141,13 @@ impl Expansion<'_> {
         };
         Err(SweepFileError::at(&unread.key, format!("no trial uses `{}`: {cause}", unread.name)))
     }
+}
+
+/// The values that the parameters of a user's own prior start from.
+fn parameters(source: &DataSource) -> Vec<(String, f64)> {
+    let simulated = source.table_of_function().into_iter().flat_map(|table| &table.definition().parameters);
+    let simulated = simulated.map(|parameter| (parameter.name.clone(), parameter.value));
+    source.dataset().map_or_else(|| simulated.collect(), |dataset| dataset.parameters())
 }
 
 /// Refuses more rows than the files have.

@@ -20,7 +20,6 @@ pub use jobs::{Job, Jobs};
 pub use signature::{Provenance, Signature};
 pub use source::DataSource;
 
-use crate::data::TABLE_TASK;
 use crate::diagnostic::{Span, SweepFileError};
 use crate::identity::Identity;
 use crate::limits::{MAX_TRIALS, check_memory};
@@ -69,14 +68,15 @@ impl Sweep {
             trials.extend(file.seeds.iter().flat_map(|&seed| config.trials(cell as u32, seed)));
         }
         let method_spans = file.axes[file.axis(METHOD)].levels.iter().map(|it| it.span.clone()).collect();
+        let (task, code) = (file.task_name(), file.python.as_ref().map(|it| it.python.known()));
         let axes = file.axes.into_iter().map(|axis| Axis {
             name: axis.name.into(),
             values: axis.levels.into_iter().map(|level| level.value).collect(),
         });
-        let columns = settings::all(registry).into_iter();
+        let columns = file.settings.into_iter();
         let plan = Plan {
             sweep: text.name.clone(),
-            task: file.task.as_ref().map_or(TABLE_TASK, |kind| kind.name).into(),
+            task: task.into(),
             schema: configs[0].source.task.schema().clone(),
             settings: columns
                 .map(|it| SettingColumn { name: it.name.into(), value_type: it.value_type() })
@@ -90,7 +90,7 @@ impl Sweep {
         };
         let files = file.loader.iter().flat_map(|loader| loader.files()).map(String::from).collect();
         Ok(Self {
-            text: text.clone(),
+            text: SweepText { code, ..text.clone() },
             jobs: Jobs::of(&plan.trials, &configs),
             plan,
             configs,

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use physweep_compute::ComputeError;
 use physweep_compute::rows::{Inputs, Rows};
 use physweep_compute::setting::{Settings, Values};
+use physweep_compute::task::table::Table;
 use physweep_compute::task::{Part, Plane, Simulator, Task, TaskKind, simulate};
 use physweep_records::Id;
 
@@ -26,7 +27,11 @@ pub struct DataSource {
     plane: OnceLock<Option<(Plane, Inputs)>>,
 }
 
+/// Makes the given number of a seed's training or test rows.
+type RowFunction = dyn Fn(u64, Part, usize) -> Result<Rows, ComputeError> + Send + Sync;
+
 enum Origin {
+    Function(Arc<Table>, Box<RowFunction>),
     Simulator(Box<dyn Simulator>),
     Files(Arc<Dataset>),
 }
@@ -63,9 +68,26 @@ impl DataSource {
         }
     }
 
+    /// A user's own problem, with the user's own code to make its rows.
+    pub(crate) fn of_function(
+        table: Arc<Table>,
+        settings: Values,
+        sizes: (usize, usize),
+        id: Id,
+        rows: Box<RowFunction>,
+    ) -> Self {
+        let (task, origin) = (table.clone(), Origin::Function(table, rows));
+        Self { task, settings, sizes, ids: [id; 2], format_1_ids: [id; 2], origin, plane: OnceLock::new() }
+    }
+
+    /// The problem, where users' code makes its rows. Reading a results folder must never ask for those.
+    pub(crate) fn table_of_function(&self) -> Option<&Arc<Table>> {
+        if let Origin::Function(table, _) = &self.origin { Some(table) } else { None }
+    }
+
     pub fn dataset(&self) -> Option<&Arc<Dataset>> {
         match &self.origin {
-            Origin::Simulator(_) => None,
+            Origin::Simulator(_) | Origin::Function(..) => None,
             Origin::Files(dataset) => Some(dataset),
         }
     }
@@ -77,6 +99,7 @@ impl DataSource {
     pub fn train(&self, seed: u64, size: usize) -> Result<Rows, ComputeError> {
         match &self.origin {
             Origin::Simulator(simulator) => simulate(&*self.task, &**simulator, seed, Part::Train, size),
+            Origin::Function(_, rows) => rows(seed, Part::Train, size),
             Origin::Files(dataset) => dataset.train(seed, size),
         }
     }
@@ -86,6 +109,7 @@ impl DataSource {
             Origin::Simulator(simulator) => {
                 simulate(&*self.task, &**simulator, seed, Part::Test, size).map(Arc::new)
             }
+            Origin::Function(_, rows) => rows(seed, Part::Test, size).map(Arc::new),
             Origin::Files(dataset) => dataset.test(seed, size),
         }
     }

@@ -11,7 +11,7 @@ use physweep_compute::{Cancel, Registry};
 use physweep_models::{Metadata, Trained};
 use physweep_records::{Cell, PlannedTrial, Status, TrialResult};
 
-use crate::data::TABLE_VERSION;
+use crate::data::{TABLE_TASK, TABLE_VERSION};
 use crate::identity::hash;
 use crate::journal::RecordedJobs;
 use crate::plan::CellConfig;
@@ -110,14 +110,16 @@ impl Replay {
 
     /// Makes a model that can be saved of a `fit` with this trial's settings on the rows `train`.
     pub fn trained(&self, fit: Fit<Predictor>, train: &Rows, registry: &Registry) -> Result<Trained, Error> {
-        let (config, task) = (self.config(), self.sweep.plan.task.clone());
+        let (config, simulated) = (self.config(), self.config().source.table_of_function());
+        // A model needs nothing of the Python simulator that made its rows.
+        let task = if simulated.is_some() { TABLE_TASK.into() } else { self.sweep.plan.task.clone() };
         let metadata = Metadata {
             task_version: registry.task(&task).map_or(TABLE_VERSION, |kind| kind.version),
             task,
             method: config.method.into(),
             method_version: config.pipeline.version,
             trial: self.trial.id.to_string(),
-            table: config.source.dataset().and_then(|dataset| dataset.table().cloned()),
+            table: config.source.dataset().and_then(|dataset| dataset.table()).or(simulated).cloned(),
         };
         Trained::new(metadata, fit, train).map_err(|error| self.failed(error))
     }

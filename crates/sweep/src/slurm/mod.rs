@@ -15,7 +15,7 @@ pub use options::Options;
 
 use crate::folder::{MANIFEST, keep_copy};
 use crate::work::{Workload, owners};
-use crate::{Error, Folder};
+use crate::{Error, Folder, python};
 
 const SUBFOLDER: &str = "slurm";
 const SCRIPT: &str = "job.sh";
@@ -81,13 +81,19 @@ impl Submission {
             let words: Vec<_> = arguments.iter().map(|argument| quoted(argument)).collect();
             format!("# sbatch {}\n", words.join(" ").replace('\n', "\n# "))
         });
-        format!("{}\n{}", self.script(&format!("{SUBFOLDER}/HASH/physweep")), commands.collect::<String>())
+        let program =
+            python::interpreter().map_or(format!("{SUBFOLDER}/HASH/physweep").into(), PathBuf::from);
+        format!("{}\n{}", self.script(&program), commands.collect::<String>())
     }
 
     /// Copies this program and the folder's sweep, and submits the jobs. The last of them gathers.
     pub fn submit(&self, folder: &Folder) -> Result<Vec<JobId>, Error> {
-        let program = std::env::current_exe().map_err(Error::at(Path::new("this program's own file")))?;
-        let script = self.script(&keep_copy(&program, &self.results, SUBFOLDER)?);
+        let copy = || {
+            let program = std::env::current_exe().map_err(Error::at(Path::new("this program's own file")))?;
+            keep_copy(&program, &self.results, SUBFOLDER).map(PathBuf::from)
+        };
+        // The Python package cannot be copied without its environment, so it runs where it is.
+        let script = self.script(&python::interpreter().map_or_else(copy, |it| Ok(it.into()))?);
         folder.snapshot()?.write(&self.home.join(MANIFEST))?;
         write_atomically(&self.home.join(SCRIPT), |file| file.write_all(script.as_bytes()))?;
 
@@ -122,12 +128,13 @@ impl Submission {
         self.home.to_string_lossy().contains('\\')
     }
 
-    /// `program` is a path from the results folder.
-    fn script(&self, program: &str) -> String {
+    /// A relative `program` is a path from the results folder.
+    fn script(&self, program: &Path) -> String {
         let path = |path: &Path| quoted(&path.to_string_lossy());
         let (program, results, home) =
             (path(&self.results.join(program)), path(&self.results), path(&self.home));
         let (shards, no_report) = (self.shards, if self.options.no_report { " --no-report" } else { "" });
+        let module = if python::interpreter().is_some() { " -P -m physweep" } else { "" };
         let open_log = if self.opens_own_logs() { OPEN_LOG } else { "" };
         format!(
             r#"#!/bin/sh
@@ -137,14 +144,14 @@ program={program}
 results={results}
 home={home}
 {open_log}if [ "$1" = gather ]; then
-    "$program" gather "$results" --snapshot "$home/{MANIFEST}"{no_report} || {{
+    "$program"{module} gather "$results" --snapshot "$home/{MANIFEST}"{no_report} || {{
         touch "$home/{FAILED}"
         exit 1
     }}
     touch "$home/{GATHERED}"
 else
     shard=$(($1 + ${{SLURM_ARRAY_TASK_ID:-0}}))
-    exec "$program" run --out "$results" --snapshot "$home/{MANIFEST}" --shard "$shard/{shards}"
+    exec "$program"{module} run --out "$results" --snapshot "$home/{MANIFEST}" --shard "$shard/{shards}"
 fi
 "#
         )

@@ -8,9 +8,10 @@ use physweep_compute::setting::Setting;
 use physweep_records::Value;
 
 use super::node::Node;
+use super::python::set_estimator;
 use super::{mismatch, range};
 use crate::diagnostic::{Span, SweepFileError};
-use crate::{data, settings};
+use crate::{data, python, settings};
 
 pub(crate) const METHOD: &str = "method";
 pub(crate) const MISMATCH: &str = "mismatch";
@@ -148,7 +149,11 @@ pub(super) fn values(entry: &Node, setting: &Setting) -> Result<Vec<Value>, Swee
 fn method(item: &Node, names: &Names) -> Result<Level, SweepFileError> {
     let entries = if item.is_table() { item.entries()? } else { Vec::new() };
     let mut level = Level::new(Value::Text(String::new()), item.span());
+    let is_python = item.get(METHOD).is_some_and(|name| name.text().is_ok_and(|name| name == python::NAME));
     for entry in entries.iter().filter(|entry| !["label", METHOD].contains(&entry.key)) {
+        if is_python && set_estimator(&mut level, entry)? {
+            continue;
+        }
         let setting = names.setting(entry, &["label", METHOD])?;
         level.set(&setting, entry.value_of(&setting)?, entry);
     }

@@ -4,6 +4,7 @@ mod exclude;
 mod grid;
 mod mismatch;
 mod node;
+mod python;
 mod range;
 mod report;
 mod text;
@@ -11,6 +12,7 @@ mod text;
 use std::collections::HashSet;
 
 use physweep_compute::Registry;
+use physweep_compute::setting::Setting;
 use physweep_compute::task::TaskKind;
 use physweep_records::ReportOptions;
 use toml::Spanned;
@@ -23,10 +25,12 @@ pub use text::SweepText;
 
 use self::grid::Names;
 use self::node::Node;
-use crate::data::{Loader, Sections, TABLE_TASK};
+use self::python::PythonCode;
+use crate::data::{Loader, Sections, TABLE_TASK, UnfiledProblem};
 use crate::diagnostic::SweepFileError;
 use crate::limits::MAX_TRIALS;
 use crate::plan::Provenance;
+use crate::python::NAME as PYTHON_TASK;
 use crate::settings;
 
 pub(crate) struct SweepFile {
@@ -34,9 +38,10 @@ pub(crate) struct SweepFile {
     pub task: Option<TaskKind>,
     /// `None` where the rows are simulated.
     pub loader: Option<Loader>,
+    pub python: Option<PythonCode>,
     pub seeds: Vec<u64>,
-    /// The name of every setting that the program knows.
-    pub setting_names: Vec<&'static str>,
+    /// Every setting that it could name.
+    pub settings: Vec<Setting>,
     pub axes: Vec<Axis>,
     pub exclusions: Vec<Exclusion>,
     pub report: ReportOptions,
@@ -49,24 +54,30 @@ impl SweepFile {
         let document = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
         let root = Node::root(&document);
         refuse_settings_at_top(&root, registry)?;
-        let [task, seeds, grid, exclude, report, data, prior, parameters, columns] = root.fields([
-            "task",
-            "seeds",
-            "grid",
-            "exclude",
-            "report",
-            "data",
-            "prior",
-            "parameters",
-            "columns",
-        ])?;
+        let [task, _simulator, seeds, grid, exclude, report, data, prior, parameters, columns] = root
+            .fields([
+                "task",
+                "simulator",
+                "seeds",
+                "grid",
+                "exclude",
+                "report",
+                "data",
+                "prior",
+                "parameters",
+                "columns",
+            ])?;
 
         let Some(task) = task else {
             return Err(SweepFileError::anywhere(
                 "`task` is missing; begin with a line such as task = \"tossing\"",
             ));
         };
-        let tasks: Vec<_> = registry.tasks.iter().map(|task| task.name).chain([TABLE_TASK]).collect();
+        let mut python = PythonCode::of(&root, source, registry)?;
+        let extended = python.as_ref().map(|it| it.registry.clone());
+        let registry = extended.as_ref().unwrap_or(registry);
+        let tasks: Vec<_> =
+            registry.tasks.iter().map(|task| task.name).chain([TABLE_TASK, PYTHON_TASK]).collect();
         let task = registry.tasks.get(task.choice("task", &tasks)?).cloned();
 
         let mut sections = Sections {
@@ -79,16 +90,26 @@ impl SweepFile {
             sections.read_as_format_1();
         }
         let files = source.clone();
-        let loader = Loader::new(task.clone(), sections, move |written| files.locate(written))?;
+        let (loader, simulated) = if python.as_ref().is_some_and(|it| it.simulator.is_some()) {
+            (None, Some(UnfiledProblem::new(&sections)?))
+        } else {
+            (Loader::new(task.clone(), sections, move |written| files.locate(written))?, None)
+        };
 
         let names = Names {
             registry,
             has_formulas: task.is_none(),
-            parameters: loader.as_ref().map(Loader::parameter_names),
+            parameters: loader
+                .as_ref()
+                .map(Loader::parameter_names)
+                .or(simulated.as_ref().map(UnfiledProblem::parameter_names)),
         };
         let grid =
             grid.ok_or_else(|| SweepFileError::anywhere("[grid] is missing; it needs at least a `method`"))?;
         let axes = grid::axes(&grid, &names)?;
+        if let Some((python, problem)) = python.as_mut().zip(simulated.as_ref()) {
+            python.simulate(problem, &axes)?;
+        }
         let exclusions = exclude.map_or(Ok(Vec::new()), |node| node.items())?;
         let exclusions = exclusions.iter().map(|table| exclude::exclusion(table, &axes, &names));
         Ok(Self {
@@ -96,10 +117,16 @@ impl SweepFile {
             seeds: seeds.map_or(Ok(vec![0]), |node| seed_list(&node))?,
             exclusions: exclusions.collect::<Result<_, _>>()?,
             report: report.map(|node| report::options(&node, &axes)).transpose()?.unwrap_or_default(),
-            setting_names: settings::all(registry).iter().map(|setting| setting.name).collect(),
+            settings: settings::all(registry),
+            python,
             axes,
             loader,
         })
+    }
+
+    pub fn task_name(&self) -> &'static str {
+        let own = if self.loader.is_some() { TABLE_TASK } else { PYTHON_TASK };
+        self.task.as_ref().map_or(own, |kind| kind.name)
     }
 
     /// The position of `method` or `mismatch` among the axes.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::Error;
 use crate::limits::MAX_SWEEP_FILE_BYTES;
 use crate::plan::Provenance;
+use crate::python::Code;
 
 #[derive(Clone, Debug, Default)]
 pub struct SweepText {
@@ -19,6 +20,10 @@ pub struct SweepText {
     /// For a sweep kept in a results folder: each data file as written, and the path of its copy.
     pub copies: BTreeMap<String, PathBuf>,
     pub provenance: Provenance,
+    /// Where Python code is looked for, after the sweep file's own folder.
+    pub import_path: Vec<PathBuf>,
+    /// Its Python code by import path, once that is known. Nothing is then imported to plan the sweep.
+    pub code: Option<BTreeMap<String, Code>>,
 }
 
 impl SweepText {

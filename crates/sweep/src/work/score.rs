@@ -82,6 +82,9 @@ pub(super) fn trial(config: &CellConfig, options: &FitOptions) -> Result<Outcome
                 test.inputs.x.rows().filter_map(|row| predictor.preparation.is_outside(row)).collect();
             Box::new(Predicted { values: predicted.values().to_vec(), lower, upper, outside })
         });
+        figure_data.rows = source.table_of_function().map(|_| {
+            Box::new([&test.inputs.x, &test.y].map(|it| it.slice(0..sample_rows(task.schema(), test.len()))))
+        });
         let kept = ..sample_rows(task.schema(), test.len()) * predicted.width();
         if predicted.values()[kept] != test.inputs.prior.values()[kept] {
             figure_data.predicted = predicted.values()[kept].iter().map(|&value| value as f32).collect();
