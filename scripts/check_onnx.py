@@ -94,6 +94,16 @@ c = -2
 {REGRESSION}"""
 
 
+def pipes_sweep() -> str:
+    """Categories, gaps, a derived column, logarithms, and a network without physics."""
+    example = Path(__file__).parent.parent / "sweeps/examples/pipes.toml"
+    problem = example.read_text().split("[grid]")[0].replace("seeds = 8", "seeds = 1")
+    bare = '{ label = "bare", method = "fusion", physics = false }, "naive",'
+    # Training never sees one of the materials.
+    problem = problem.replace('"speed > 2.5"', "'speed > 3 or material == \"steel\"'")
+    return problem.replace("../..", str(example.parents[2].resolve())) + REGRESSION.replace('"naive",', bare)
+
+
 def disagreement(physweep: str, folder: Path, trial: str) -> float:
     """The largest difference in any output, relative to that output's largest size."""
     model, exported, rows, predictions = (
@@ -107,8 +117,10 @@ def disagreement(physweep: str, folder: Path, trial: str) -> float:
     session = onnxruntime.InferenceSession(exported)
     names = session.get_modelmeta().custom_metadata_map
     table = duckdb.read_parquet(str(predictions)).fetchnumpy()
+    for name, levels in json.loads(names["categories"]).items():
+        table[name] = np.array([levels.index(level) for level in table[name]], dtype=float)
     inputs, prior, predicted = (
-        np.column_stack([table[prefix + name] for name in json.loads(names[key])])
+        np.column_stack([np.ma.filled(table[prefix + name], np.nan) for name in json.loads(names[key])])
         for prefix, key in [("", "inputs"), ("prior_", "outputs"), ("predicted_", "outputs")]
     )
     (prediction,) = session.run(["prediction"], {"inputs": inputs, "prior": prior})
@@ -121,6 +133,7 @@ def main(physweep: str, scratch: Path) -> None:
         "collision": f'task = "collision"\nseeds = 1\n{REGRESSION}',
         "projectile": 'task = "projectile"\nseeds = 1\n[grid]\nmethod = ["physics_feature", "raw_mlp"]',
         "table": write_table_sweep(scratch),
+        "pipes": pipes_sweep(),
     }
     for task, text in sweeps.items():
         sweep, folder = scratch / f"{task}.toml", scratch / task

@@ -114,7 +114,7 @@ pub(crate) fn check_complete(sweep: &Sweep, recorded: &RecordedJobs) -> Result<(
     Err(Error::Failed(message + "\nThe next `physweep run` does what is missing."))
 }
 
-fn from_report(error: physweep_report::Error) -> Error {
+pub(crate) fn from_report(error: physweep_report::Error) -> Error {
     match error {
         physweep_report::Error::Write { .. } => Error::Failed(error.to_string()),
         _ => Error::Input(error.to_string()),

@@ -3,6 +3,7 @@
 mod init;
 mod measured;
 mod models;
+mod pipes;
 mod stored;
 mod tables;
 
