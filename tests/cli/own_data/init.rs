@@ -31,7 +31,7 @@ fn awkward_names_survive_and_the_commented_lines_work() {
     let formula = text.split("a formula such as ").nth(1).unwrap().split(",\n").next().unwrap().to_owned();
     text = text
         .replace("= \"0\"", &format!("= {formula}"))
-        .replace("\"auto\"]", "\"calibrated\", \"regularized\"]");
+        .replace("\"auto\", {", "\"calibrated\", \"regularized\", {");
     for key in ["group", "constraints", "drop_bad_rows", "a", "b"] {
         text = text.replace(&format!("# {key} ="), &format!("{key} ="));
     }

@@ -85,7 +85,10 @@ fn predict_matches_names_keeps_text_and_counts_bad_rows() {
     dir.write("new.csv", "serial;note; x \n007;=1+1;0,25\n8;\"a, b\";4\n9;;-1\n");
     dir.refuse_for("predict m new.csv", "line 4, column `y`: its prior is NaN");
     let table = dir.succeed("predict m new.csv --keep serial --keep note --drop-bad-rows").stdout;
-    assert_eq!(table, "serial,note,x,prior_y,predicted_y\n007,'=1+1,0.25,0.5,0.5\n8,\"a, b\",4,8,8\n");
+    assert_eq!(
+        table,
+        "serial,note,x,prior_y,predicted_y,outside\n007,'=1+1,0.25,0.5,0.5,true\n8,\"a, b\",4,8,8,false\n"
+    );
 }
 
 #[test]
@@ -95,8 +98,12 @@ fn intervals_come_by_default_and_widen_with_their_share() {
     dir.write("new.csv", "x\n400\n");
     let [usual, wide] = ["", " --interval 0.99"].map(|option| {
         let table = dir.succeed(&format!("predict m new.csv{option}")).stdout;
-        let row = table.strip_prefix("x,prior_y,predicted_y,lower_y,upper_y\n400,800,").unwrap();
-        row.trim().split(',').map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>()
+        let row = table.strip_prefix("x,prior_y,predicted_y,lower_y,upper_y,outside\n400,800,").unwrap();
+        row.strip_suffix(",true\n")
+            .unwrap()
+            .split(',')
+            .map(|cell| cell.parse().unwrap())
+            .collect::<Vec<f64>>()
     });
     assert!(
         [wide[1], usual[1], usual[0], usual[2], wide[2]].is_sorted_by(|a, b| a < b),

@@ -40,15 +40,15 @@ fn placeholders_are_refused_until_they_are_declared() {
     dir.write("new.csv", "-dz\n4\n-9999\n");
     dir.refuse_for("predict m new.csv", "pass --missing -9999");
     let dropped = dir.succeed("predict m new.csv --missing -9999 --drop-bad-rows").stdout;
-    assert_eq!(dropped, "'-dz,prior_y,predicted_y\n4,8,8\n");
-    assert!(dir.succeed("predict m new.csv --missing=").stdout.ends_with("-9999,-19998,-19998\n"));
+    assert_eq!(dropped, "'-dz,prior_y,predicted_y,outside\n4,8,8,false\n");
+    assert!(dir.succeed("predict m new.csv --missing=").stdout.ends_with("-9999,-19998,-19998,true\n"));
 }
 
 #[test]
 fn ids_come_back_as_they_were_and_predictions_can_be_read_again() {
     let dir = with_model();
     dir.write("new.csv", "id,-dz\n1.10,1\n1.5e3,2\n");
-    let expected = "id,'-dz,prior_y,predicted_y\n1.10,1,2,2\n1.5e3,2,4,4\n";
+    let expected = "id,'-dz,prior_y,predicted_y,outside\n1.10,1,2,2,false\n1.5e3,2,4,4,false\n";
     for out in ["p.csv", "p.tsv", "p.parquet"] {
         dir.succeed(&format!("predict m new.csv --keep id --out {out}"));
         assert_eq!(dir.succeed(&format!("predict m {out} --keep id")).stdout, expected);

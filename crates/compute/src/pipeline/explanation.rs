@@ -134,7 +134,8 @@ impl Predictor {
             });
             Correction { at: value(moves[0].1), mean: middle, margin: margin.filter(|it| it.is_finite()) }
         };
-        Ok(moves.iter().map(knot).filter(|knot| knot.mean.is_finite()).collect())
+        let curve: Vec<_> = moves.iter().map(knot).filter(|knot| knot.mean.is_finite()).collect();
+        Ok(if knots < runs.len() { smoothed(&curve) } else { curve })
     }
 }
 
@@ -171,6 +172,21 @@ impl CorrectedFormula<'_> {
             None => outputs.zip_with(&formula, |it, formula| it - formula),
         }
     }
+}
+
+/// Moves each knot halfway to the line between its neighbours, since a mean of a few rows is noisy.
+fn smoothed(curve: &[Correction]) -> Vec<Correction> {
+    let mut smooth = curve.to_vec();
+    for (at, three) in curve.windows(3).enumerate() {
+        let [before, knot, after] = [&three[0], &three[1], &three[2]];
+        let share = (knot.at - before.at) / (after.at - before.at);
+        let blend = |before: f64, own: f64, after: f64| (own + before + share * (after - before)) / 2.0;
+        smooth[at + 1].mean = blend(before.mean, knot.mean, after.mean);
+        if let [Some(before), Some(own), Some(after)] = [before.margin, knot.margin, after.margin] {
+            smooth[at + 1].margin = Some(blend(before, own, after));
+        }
+    }
+    smooth
 }
 
 fn evenly(rows: &Rows, most: usize) -> Rows {
