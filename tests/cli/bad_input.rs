@@ -1,6 +1,6 @@
 //! Bad input is refused before any work, with its place and its cause.
 
-use crate::support::{TestDir, assert_has, small_sweep};
+use crate::support::{TestDir, assert_has, run, small_sweep};
 
 /// What follows `[grid]` on line 2, the line to blame, and words of the message.
 const GRIDS: &[(&str, usize, &str)] = &[
@@ -141,4 +141,11 @@ fn a_folder_from_a_newer_format_is_left_untouched() {
         assert_has(&dir.refuse(&format!("{command} out")), "from a newer physweep");
     }
     assert_eq!(dir.files("out"), before);
+}
+
+#[test]
+fn a_job_past_the_address_space_is_refused() {
+    let dir = TestDir::with("task = 'tossing'\n[grid]\nmethod = 'linear'\ntrain_size = 4_000_000");
+    let output = run(&mut dir.shell("ulimit -v 700000 && exec $0 run --no-report")).ending(2);
+    assert_has(&output.stderr, "under `ulimit -v`, has 0.5 GiB");
 }

@@ -24,7 +24,26 @@ fn number_in<T: FromStr>(variable: &str) -> Option<T> {
 
 /// The bytes that this process may use. Infinite on a system that does not say.
 pub fn memory() -> f64 {
-    machine_memory().min(slurm_memory(number_in))
+    tightest_limit().0
+}
+
+/// The bytes, and who sets them.
+fn tightest_limit() -> (f64, &'static str) {
+    let others =
+        [(slurm_memory(number_in), "this Slurm job"), (address_space(), "this process, under `ulimit -v`,")];
+    others
+        .into_iter()
+        .fold((machine_memory(), "this machine"), |least, it| if it.0 < least.0 { it } else { least })
+}
+
+/// The limit on the address space, less what the program, its stacks and its heaps take of it.
+fn address_space() -> f64 {
+    const OWN_BYTES: u64 = 128 << 20;
+    #[cfg(unix)]
+    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        return (limit - OWN_BYTES.min(limit / 2)) as f64;
+    }
+    f64::INFINITY
 }
 
 /// What Slurm granted this job, which no cgroup need enforce. Slurm counts in MiB.
@@ -56,9 +75,9 @@ fn ask_for_memory() -> Option<u64> {
 /// in "needs".
 pub(crate) fn check_memory(bytes: f64) -> Result<(), String> {
     let gibibytes = |bytes: f64| bytes / f64::from(1 << 30);
-    if bytes > memory() {
-        let (needed, there) = (gibibytes(bytes), gibibytes(memory()));
-        let holder = if memory() < machine_memory() { "this Slurm job" } else { "this machine" };
+    let (limit, holder) = tightest_limit();
+    if bytes > limit {
+        let (needed, there) = (gibibytes(bytes), gibibytes(limit));
         return Err(format!("about {needed:.1} GiB of memory, and {holder} has {there:.1} GiB"));
     }
     Ok(())

@@ -67,6 +67,18 @@ impl Affine {
         Self { centre, outputs }
     }
 
+    /// This map, and then a weighted sum of its outputs for each row of `weights`.
+    pub fn followed_by(&self, weights: &Matrix) -> Self {
+        let combine = |shares: &[f64]| {
+            let mut weights = vec![0.0; self.centre.len()];
+            for (&share, output) in shares.iter().zip(&self.outputs) {
+                add_scaled(&mut weights[output.first..], share, &output.weights);
+            }
+            Combination { first: 0, weights }
+        };
+        Self { centre: self.centre.clone(), outputs: weights.rows().map(combine).collect() }
+    }
+
     /// The number of outputs.
     pub fn width(&self) -> usize {
         self.outputs.len()

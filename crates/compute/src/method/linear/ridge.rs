@@ -1,75 +1,31 @@
-//! Ridge regression of the prior's errors, with its preprocessing and penalties cross-validated.
+//! Ridge regression from Gram matrices, with each output's penalty chosen on held-out folds.
 
-use serde::{Deserialize, Serialize};
-
-use super::Method;
-use crate::ComputeError;
-use crate::data::Affine;
 use crate::data::reweighting::{REWEIGHTINGS, absolute_weights};
-use crate::data::rows::{Inputs, Matrix};
-use crate::data::split::{Fold, folds};
-use crate::encoding::{encode, fingerprint};
-use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, decode};
+use crate::data::rows::Matrix;
+use crate::data::split::Fold;
+use crate::learner::Job;
 use crate::linalg::{Cholesky, Panel, add_scaled, dot};
-use crate::task::Task;
-use crate::task::with_prior;
 
-pub fn method() -> Method {
-    Method::new(
-        "linear",
-        1,
-        "Ridge regression of the prior's errors on the inputs and the prior",
-        |_, _| Ok(Box::new(Regression)),
-        decode::<Linear>,
-    )
-}
-
-const FOLDS: usize = 8;
 /// The strongest comes first, and so wins where cross-validation cannot tell.
-const PENALTIES: [f64; 14] = [1e6, 1e4, 1e3, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 1e-2, 1e-4, 1e-7];
+pub const PENALTIES: [f64; 14] =
+    [1e6, 1e4, 1e3, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 1e-2, 1e-4, 1e-7];
 const CHUNK: usize = 256;
 
-struct Regression;
-
-impl Learner for Regression {
-    fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
-        let (rows, width) = (rows as f64, (task.schema().inputs + 2 * task.schema().outputs.len()) as f64);
-        let solves = (2 * FOLDS * PENALTIES.len()) as f64 * width * width * (5.0 + 0.015 * width);
-        let bytes = 8.0 * width * (2.0 * rows + (FOLDS + 3) as f64 * width);
-        let fits = if task.target_metric().is_absolute() { 1 + REWEIGHTINGS } else { 1 } as f64;
-        Ok(Cost { nanoseconds: fits * (rows * width * (30.0 + 0.5 * width) + solves), bytes })
-    }
-
-    fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, ComputeError> {
-        let columns = with_prior(job.task, &job.train.inputs);
-        let folds = folds(job.train, FOLDS, job.seed);
-        let maps =
-            [("standardised", Affine::standardising(&columns)), ("whitened", Affine::whitening(&columns))];
-        let fits = maps.into_iter().filter_map(|(name, map)| {
-            let (loss, coefficients) = Design { map: &map, columns: &columns, folds: &folds }.fit(job)?;
-            Some((loss, name, Linear { map, coefficients }))
-        });
-        let best = fits.min_by(|a, b| a.0.total_cmp(&b.0));
-        let (_, name, model) =
-            best.ok_or_else(|| ComputeError::new("the training rows are too large to square"))?;
-        Ok(Fit { choice: Some(name.into()), ..Fit::of(model) })
-    }
-}
-
 /// The regressors, and the folds on which penalties are tried.
-struct Design<'a> {
-    map: &'a Affine,
-    columns: &'a Matrix,
-    folds: &'a [Fold],
+pub struct Design<'a> {
+    /// Gives the regressors of some rows, so that a long table is never held twice.
+    pub regressors: &'a dyn Fn(&[usize]) -> Matrix,
+    pub width: usize,
+    pub folds: &'a [Fold],
 }
 
 impl Design<'_> {
     /// What [`validate`] gives for the task's metric and the rows' weights.
-    fn fit(&self, job: Job) -> Option<(f64, Matrix)> {
+    pub fn fit(&self, job: Job) -> Option<(f64, Matrix)> {
         let errors = job.train.errors();
         let mut best = self.weighted(&errors, job.train.weights.as_ref())?;
         for _ in (0..REWEIGHTINGS).filter(|_| job.task.target_metric().is_absolute()) {
-            let explained = corrections(&self.map.apply(self.columns), &best.1);
+            let explained = corrections(&(self.regressors)(&Vec::from_iter(0..errors.height())), &best.1);
             let weights = absolute_weights(
                 job.train,
                 &errors.zip_with(&explained, |error, explained| error - explained),
@@ -89,10 +45,7 @@ impl Design<'_> {
         let of_output = |at| fit(&errors.columns(at..at + 1), &|row| weights.row(row)[at]);
         let fits = (0..errors.width()).map(of_output).collect::<Option<Vec<_>>>()?;
         let coefficients = fits.iter().flat_map(|(_, coefficients)| coefficients.values()).copied().collect();
-        Some((
-            fits.iter().map(|(loss, _)| loss).sum(),
-            Matrix::new(fits.len(), 1 + self.map.width(), coefficients),
-        ))
+        Some((fits.iter().map(|(loss, _)| loss).sum(), Matrix::new(fits.len(), 1 + self.width, coefficients)))
     }
 }
 
@@ -132,17 +85,12 @@ struct Moments {
 }
 
 impl Moments {
-    fn new(
-        Design { map, columns, .. }: &Design,
-        errors: &Matrix,
-        weight: &dyn Fn(usize) -> f64,
-        rows: &[usize],
-    ) -> Self {
-        let regressors = 1 + map.width();
+    fn new(design: &Design, errors: &Matrix, weight: &dyn Fn(usize) -> f64, rows: &[usize]) -> Self {
+        let regressors = 1 + design.width;
         let width = regressors + errors.width();
         let mut gram = Panel::zeros(width, width);
         for rows in rows.chunks(CHUNK) {
-            let mapped = map.apply(&columns.select(rows));
+            let mapped = (design.regressors)(rows);
             gram.add_gram(&Panel::from_fn(rows.len(), width, |row, at| {
                 weight(rows[row])
                     * match at {
@@ -186,34 +134,5 @@ impl Moments {
         let pulled =
             |(row, coefficient)| coefficient * (dot(self.gram.row(row), coefficients) - 2.0 * own[row]);
         own[self.regressors + output] + coefficients.iter().enumerate().map(pulled).sum::<f64>()
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Linear {
-    map: Affine,
-    /// For each output, an intercept and then a slope for each mapped column.
-    coefficients: Matrix,
-}
-
-impl Model for Linear {
-    fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Result<Matrix, ComputeError> {
-        let mapped = self.map.apply(&with_prior(task, inputs));
-        Ok(Matrix::from_fn(mapped.height(), inputs.prior.width(), |row, output| {
-            let coefficients = self.coefficients.row(output);
-            inputs.prior.row(row)[output] + coefficients[0] + dot(&coefficients[1..], mapped.row(row))
-        }))
-    }
-
-    fn parameter_count(&self) -> u64 {
-        self.coefficients.values().len() as u64
-    }
-
-    fn save(&self) -> Vec<u8> {
-        encode(self)
-    }
-
-    fn fingerprint(&self) -> Vec<u8> {
-        fingerprint(self)
     }
 }
