@@ -1,6 +1,6 @@
 """Times loading and predicting on large and wide tables beside DuckDB, and a formula inside training.
 
-Usage: bench_tables.py PHYSWEEP [load|predict|width|formula]...
+Usage: bench_tables.py PHYSWEEP [load|predict|width|formula|keys|wide]...
 """
 
 import json
@@ -113,8 +113,46 @@ def formula(physweep: str, folder: Path) -> None:
         )
 
 
+# What each key adds to [data], and what it changes in the rest of the sweep.
+KEYS = {
+    "none": ("", "", ""),
+    "categories": ('categories = ["level"]', "", ""),
+    "may_be_empty": ('may_be_empty = ["gaps"]', '"x1"]', '"gaps"]'),
+    "sigma": ('sigma = { y = "x1" }', "", ""),
+    "log_rmse": ('metric = "log_rmse"', "", ""),
+    "mae": ('metric = "mae"', "", ""),
+    "[columns]": ('[columns]\nroot = "sqrt(x0 * x1)"', '"x1"]', '"root"]'),
+    "by": ('categories = ["level"]', "a0 = 2", 'a0 = { value = 2, by = "level" }'),
+    "test_where": ('test_where = "x0 > 1.75"', "", ""),
+    "keep_predictions": ("keep_predictions = true", "", ""),
+    "physics = false": ("", '"linear"', '{ method = "linear", physics = false }'),
+    "rival prior": ("", "[grid]", '[grid]\nmismatch = { label = "rival", prior = { y = "a0 + b0 * x0" } }'),
+}
+
+
+def keys(physweep: str, folder: Path) -> None:
+    """One run of `calibrated` and `linear` on all rows, with each key in turn."""
+    for rows in 100, MILLION:
+        make_table(folder / "plain.parquet", rows, 2)
+        further = "'level ' || (floor(x1 * 997)::INT % 10) AS level, if(x1 < 1.1, NULL, x1) AS gaps"
+        duckdb.sql(f"COPY (SELECT *, {further} FROM '{folder}/plain.parquet') TO '{folder}/keys.csv'")
+        sweep = make_sweep(folder / "keys.csv", 2, 'method = ["calibrated", "linear"]')
+        plain = sweep.read_text()
+        for number, (name, (added, old, new)) in enumerate(KEYS.items()):
+            sweep.write_text(plain.replace(old, new).replace("[prior]", f"{added}\n[prior]"))
+            out = folder / f"{rows}-{number}"
+            seconds, memory = measure(physweep, "run", sweep, "--out", out, "--no-report", "--threads", "1")
+            print(f"{rows} rows, {name}: {seconds:.3f} s, {memory:.0f} MiB")
+
+
+def wide(physweep: str, folder: Path) -> None:
+    make_table(folder / "wide.csv", 200, 1999)
+    seconds = trial_seconds(physweep, make_sweep(folder / "wide.csv", 1999, 'method = "linear"', seeds=3))
+    print(f"linear on 150 rows of 1,999 inputs: {seconds['linear']:.2f} s")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in [load, predict, width, formula]}
+    parts = {part.__name__: part for part in [load, predict, width, formula, keys, wide]}
     for chosen in sys.argv[2:] or parts:
         with tempfile.TemporaryDirectory() as temporary:
             parts[chosen](sys.argv[1], Path(temporary))

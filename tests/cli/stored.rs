@@ -91,7 +91,7 @@ fn a_folder_of_this_format_outlives_a_rise_in_a_version() {
     let dir = TestDir::with("task = 'tossing'\n[grid]\nmethod = ['prior', 'linear']");
     dir.sweep("out");
     let mut later = Registry::default();
-    later.methods.iter_mut().find(|method| method.name == "linear").unwrap().version += 1;
+    later.methods.iter_mut().find(|method| method.name == "prior").unwrap().version += 1;
     let folder = Folder::existing(&dir.path("out")).unwrap();
     let sweep = folder.sweep(&later).unwrap();
     let recorded = RecordedJobs::read(&folder.journal(), &sweep).unwrap();
