@@ -42,7 +42,8 @@ impl Registry {
     /// Refuses two entries of one name, and two different settings of one name. `reserved` has the
     /// names that the caller uses itself.
     pub fn check(&self, reserved: &[&str]) -> Result<()> {
-        let tasks = self.tasks.iter().map(|task| ("tasks", task.name)).chain([("tasks", task::table::NAME)]);
+        let tasks = self.tasks.iter().map(|task| ("tasks", task.name));
+        let tasks = tasks.chain([task::table::NAME, task::ode::NAME].map(|name| ("tasks", name)));
         let (mut names, mut settings) = (BTreeSet::new(), BTreeMap::new());
         for (kind, name) in tasks.chain(self.methods.iter().map(|method| ("methods", method.name))) {
             if !names.insert((kind, name)) {

@@ -33,6 +33,15 @@ impl Trained {
             line("\nFitted parameters".into());
             parameters.iter().for_each(|estimate| line(format!("  {estimate}")));
         }
+        if let Some(definition) =
+            description.equations.as_ref().filter(|_| !description.preparation.without_physics)
+        {
+            line("\nThe equations as they were given".into());
+            definition
+                .equations
+                .iter()
+                .for_each(|(state, formula)| line(format!("  d({state})/dt = {formula}")));
+        }
         for (at, explanation) in self.explanations().iter().enumerate() {
             let mut formula = description
                 .table

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use physweep_compute::ComputeError;
 use physweep_compute::pipeline::PreparationState;
+use physweep_compute::task::ode;
 use physweep_compute::task::table::Definition;
 use physweep_records::{Estimate, Explanation};
 use serde::de::DeserializeOwned;
@@ -34,6 +35,7 @@ pub(super) struct Description {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub estimates: Vec<String>,
     pub table: Option<Definition>,
+    pub equations: Option<ode::Definition>,
     #[serde(default)]
     pub preparation: PreparationState,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

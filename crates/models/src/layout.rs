@@ -49,7 +49,18 @@ impl Layout {
 
     /// For a task whose columns the file has under their own names.
     pub fn of_task(task: Arc<dyn Task>, options: &DataOptions) -> Result<Self, DefinitionError> {
-        Self::new(task, None, options)
+        let Some(ode) = task.dynamics() else { return Self::new(task, None, options) };
+        let sources: Vec<String> = ode.sources().iter().map(|name| quote(name)).collect();
+        // Runs are the groups, and a system at rest gives equal rows that are no copies.
+        let group: Vec<String> = ode.definition().run.iter().cloned().collect();
+        Ok(Self {
+            derivation: Derivation::of_formulas(&Definition::default(), &sources)?,
+            sigmas: vec![None; task.schema().outputs.len()],
+            derived_groups: vec![None; group.len()],
+            options: DataOptions { group, repeats: Repeats::Independent, ..options.clone() },
+            table: None,
+            task,
+        })
     }
 
     fn new(
@@ -92,7 +103,8 @@ impl Layout {
             ..self.options.reading.clone()
         };
         let names = &self.derivation.sources;
-        SourceColumns::read(input, self.definition(), names, &vec![Need::Required; names.len()], &options)
+        let needs = self.task.dynamics().map_or(vec![Need::Required; names.len()], crate::runs::needs);
+        SourceColumns::read(input, self.definition(), names, &needs, &options)
     }
 
     /// The levels that each category has in the table that is trained on.

@@ -16,12 +16,14 @@
 mod columns;
 mod explanation;
 mod file;
+mod free_run;
 mod layout;
 mod measured;
 mod onnx;
 mod predict;
 mod regressor;
 pub mod rows;
+mod runs;
 
 use std::any::Any;
 use std::io::Write;
@@ -32,6 +34,7 @@ use physweep_compute::learner::{Fit, Saved};
 use physweep_compute::pipeline::{CorrectedFormula, Predictor, Preparation};
 use physweep_compute::rows::Rows;
 use physweep_compute::task::Task;
+use physweep_compute::task::ode::{self, Ode};
 use physweep_compute::task::table::{NAME as TABLE_TASK, PriorFunction, Table, VERSION as TABLE_VERSION};
 use physweep_compute::{ComputeError, Registry};
 use physweep_records::{Error, Estimate, Explanation};
@@ -73,6 +76,7 @@ impl Trained {
             if metadata.table.is_some() { fit.model.explain(train, &fit.fitted)? } else { Vec::new() };
         CorrectedFormula { task: fit.model.task(), fitted: &fit.fitted }.add_points(train, &mut explanations);
         explanations.iter_mut().for_each(explanation::aggregate);
+        let equations = fit.model.task().dynamics().map(|ode| ode.definition().clone());
         let description = Description {
             format: file::FORMAT,
             task: metadata.task,
@@ -87,6 +91,7 @@ impl Trained {
             fitted: fit.fitted.iter().map(|it| (it.label(), it.value)).collect(),
             parameters: fit.fitted,
             table: metadata.table.as_ref().map(|table| table.definition().clone()),
+            equations,
             explanations,
             preparation: fit.model.preparation.state.clone(),
         };
@@ -155,6 +160,9 @@ impl Trained {
 
     pub fn to_onnx(&self) -> Result<Vec<u8>, ComputeError> {
         let method = &self.description.method;
+        if self.predictor.task().dynamics().is_some() {
+            return Err(ComputeError::new("a model of equations of motion cannot be written as ONNX"));
+        }
         let network = (&*self.predictor.model as &dyn Any).downcast_ref().ok_or_else(|| {
             ComputeError(format!(
                 "only a network can be written as ONNX, and the model of `{method}` is not one"
@@ -188,8 +196,12 @@ impl Trained {
         let (task, task_version): (Arc<dyn Task>, _) = match (registry.task(task_name), &table) {
             (Some(kind), _) => (kind.task.clone(), kind.version),
             (None, Some(table)) => (table.clone(), TABLE_VERSION),
-            (None, None) => return Err(unknown("task", task_name)),
+            (None, None) => {
+                let equations = description.equations.clone().ok_or_else(|| unknown("task", task_name))?;
+                (Arc::new(Ode::new(equations).map_err(ComputeError::new)?), ode::VERSION)
+            }
         };
+        let method = method.for_task(&*task)?;
         if description.task_version > task_version || description.method_version > method.version {
             return Err(file::too_new());
         }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use physweep_compute::ComputeError;
 use physweep_compute::data::copies::{Repeats, join_groups, originals};
 use physweep_compute::encoding::fingerprint;
-use physweep_compute::rows::{Matrix, Rows};
+use physweep_compute::rows::{Inputs, Matrix, Rows};
 use physweep_tables::{Batch, FileError};
 
 use crate::columns::{Need, SourceColumns, texts};
 use crate::rows::{batch_of, input_faults, usable_rows};
-use crate::{DataOptions, Layout};
+use crate::{DataOptions, Layout, runs};
 
 pub const INDEPENDENT: &str =
     "If equal rows are separate measurements, set `repeats = \"independent\"` in [data]";
@@ -77,6 +77,11 @@ impl FileContents {
 }
 
 impl FileContents {
+    /// Without a column for them, all rows are one run.
+    fn run(&self, row: u32) -> u32 {
+        self.groups.as_ref().and_then(|groups| groups[row as usize]).unwrap_or(0)
+    }
+
     fn group_fault<'a>(&self, row: usize, layout: &'a Layout) -> Option<(&'a str, String)> {
         self.groups.as_ref().filter(|groups| groups[row].is_none())?;
         let DataOptions { group, reading, .. } = &layout.options;
@@ -107,11 +112,24 @@ pub struct FileRows {
     pub rows: Vec<u32>,
     /// The rows of a test file that are left out, since the training file has them too.
     pub leaked: Vec<u32>,
+    /// Where `rows` are the end of a run, the rows before them. A simulation passes through these to
+    /// find the states that are not measured.
+    lead_in: Vec<u32>,
 }
 
 impl FileRows {
     pub fn new(contents: Arc<FileContents>, layout: Layout) -> Result<Self, FileError> {
         let (columns, task) = (&contents.columns, &*layout.task);
+        if let Some(ode) = task.dynamics() {
+            let fault = |&row: &u32| {
+                let (column, cause) = contents.group_fault(row as usize, &layout)?;
+                Some(columns.table.bad_row(row as usize, column, &cause))
+            };
+            let drops = layout.options.reading.drop_bad_rows;
+            let mut rows = usable_rows(&columns.table, drops, |rows| Ok(rows.iter().map(fault).collect()))?;
+            runs::sort_into_runs(ode, columns, &mut rows, |row| contents.run(row))?;
+            return Ok(Self { layout, contents, rows, leaked: Vec::new(), lead_in: Vec::new() });
+        }
         let (width, needs) = (task.schema().columns.len(), vec![Need::Required; columns.values.width()]);
         let rows = usable_rows(&columns.table, layout.options.reading.drop_bad_rows, |rows| {
             let values = columns.derive(&layout.derivation, rows);
@@ -128,7 +146,34 @@ impl FileRows {
             });
             Ok(faults.collect())
         })?;
-        Ok(Self { layout, contents, rows, leaked: Vec::new() })
+        Ok(Self { layout, contents, rows, leaked: Vec::new(), lead_in: Vec::new() })
+    }
+
+    /// The rows of each run, for equations of motion.
+    pub fn runs<'a>(&'a self, rows: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
+        rows.chunk_by(|&a, &b| self.contents.run(a) == self.contents.run(b))
+    }
+
+    /// The values of some rows, as bits that can be compared.
+    pub fn bits(&self, rows: &[u32]) -> Vec<u64> {
+        let values = rows.iter().flat_map(|&row| self.contents.columns.values.row(row as usize));
+        values.map(|value| (value + 0.0).to_bits()).collect()
+    }
+
+    /// The first `count` rows of a single run, and the rest.
+    pub fn split_in_time(&self, count: usize) -> [Self; 2] {
+        let (before, after) = self.rows.split_at(count);
+        let is_known = self.contents.columns.values.row(after[0] as usize).iter().all(|it| !it.is_nan())
+            && self.layout.task.dynamics().is_some_and(|ode| ode.definition().initial.is_empty());
+        let lead_in = if is_known { Vec::new() } else { before.into() };
+        [Self { rows: before.into(), ..self.clone() }, Self { rows: after.into(), lead_in, ..self.clone() }]
+    }
+
+    /// The inputs of the first `count` rows, after those of the rows that lead in to them. `None` if none do.
+    pub fn with_lead_in(&self, count: usize) -> Option<Inputs> {
+        let ode = self.layout.task.dynamics().filter(|_| !self.lead_in.is_empty())?;
+        let rows = [&self.lead_in[..], &self.rows[..count]].concat();
+        Some(runs::select(ode, &self.contents.columns, &rows, |_| 0, Some(self.lead_in.len())).inputs)
     }
 
     /// The rows on which `test_where` fails, and those on which it holds.
@@ -154,7 +199,7 @@ impl FileRows {
 
     /// The unit that a split keeps whole: a row's group, or the row's own number if it has no group.
     pub fn unit(&self, row: u32) -> u32 {
-        self.group(row).unwrap_or(row)
+        self.group(row).unwrap_or(if self.layout.task.dynamics().is_some() { 0 } else { row })
     }
 
     /// The usable rows of each unit.
@@ -178,6 +223,11 @@ impl FileRows {
     pub fn select(&self, rows: &[u32]) -> Result<Rows, ComputeError> {
         let (FileContents { columns, groups, repeats, .. }, Layout { task, sigmas, .. }) =
             (&*self.contents, &self.layout);
+        if let Some(ode) = task.dynamics() {
+            let (all, skipped) = ([&self.lead_in[..], rows].concat(), self.lead_in.len());
+            let all = runs::select(ode, columns, &all, |row| self.contents.run(row), Some(skipped));
+            return Ok(all.select(&(skipped..all.len()).collect::<Vec<_>>()));
+        }
         let (values, width) = (columns.derive(&self.layout.derivation, rows), task.schema().columns.len());
         let weight = |row, output: usize| sigmas[output].map_or(1.0, |at| 1.0 / values.row(row)[at]);
         Ok(Rows {
@@ -196,7 +246,7 @@ impl FileRows {
     pub fn batch(&self, rows: &[u32]) -> Result<Batch, ComputeError> {
         let (columns, definition) = (&self.contents.columns, self.layout.definition());
         let mut batch = columns.batch(rows);
-        let mut of_task = batch_of(self.layout.task.schema(), &self.select(rows)?);
+        let mut of_task = batch_of(&*self.layout.task, &self.select(rows)?);
         let priors = of_task.split_off(of_task.len() - self.layout.sigmas.len());
         let is_derived = |name: &String| {
             definition.derived.iter().any(|it| it.name == *name) && definition.category(name).is_none()

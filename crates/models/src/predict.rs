@@ -69,6 +69,8 @@ pub struct Prediction<'a> {
     columns: SourceColumns,
     keep: Vec<String>,
     rows: Vec<u32>,
+    /// For equations of motion, where a row cannot be predicted without those before it.
+    free_runs: Option<Predictions>,
 }
 
 impl Trained {
@@ -97,6 +99,11 @@ impl<'a> Prediction<'a> {
         keep: &[String],
         options: &Request,
     ) -> Result<Self, FileError> {
+        if let Some(ode) = trained.predictor.task().dynamics() {
+            let (columns, keep, predictions) = crate::free_run::predict(trained, ode, input, keep, options)?;
+            let rows = (0..columns.table.height() as u32).collect();
+            return Ok(Self { trained, columns, keep, rows, free_runs: Some(predictions) });
+        }
         let Needs { derivation, columns: needed, sources } = &trained.needs;
         let none = Definition::default();
         let definition = trained.table.as_ref().map_or(&none, |table| table.definition());
@@ -132,7 +139,7 @@ impl<'a> Prediction<'a> {
             };
             Ok(rows.iter().zip(faults).map(fault).collect())
         })?;
-        Ok(Self { trained, columns, keep, rows })
+        Ok(Self { trained, columns, keep, rows, free_runs: None })
     }
 
     /// Whether a file holds the very bytes that [`Self::record`] found in it.
@@ -153,6 +160,14 @@ impl<'a> Prediction<'a> {
     }
 
     fn of(&self, rows: Range<usize>, interval: Option<f64>) -> Result<Predictions, ComputeError> {
+        if let Some(Predictions { inputs, values, outside, .. }) = &self.free_runs {
+            return Ok(Predictions {
+                inputs: inputs.select(&rows.clone().collect::<Vec<_>>()),
+                values: values.slice(rows.clone()),
+                intervals: None,
+                outside: outside.as_ref().map(|outside| outside[rows].into()),
+            });
+        }
         let predictor = &self.trained.predictor;
         let inputs =
             predictor.task().inputs(self.columns.derive(&self.trained.needs.derivation, &self.rows[rows]))?;

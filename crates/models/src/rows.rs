@@ -77,8 +77,11 @@ pub(crate) fn numbers(prefix: &str, columns: &[Column], values: &Matrix) -> Batc
 }
 
 /// The schema's columns, followed by its outputs and their priors.
-pub fn batch_of(schema: &Schema, Rows { inputs, y, .. }: &Rows) -> Batch {
-    let (columns, outputs) = (&schema.columns, &schema.outputs);
+pub fn batch_of(task: &dyn Task, rows @ Rows { inputs, y, .. }: &Rows) -> Batch {
+    if let Some(ode) = task.dynamics() {
+        return crate::runs::batch(ode, rows);
+    }
+    let Schema { columns, outputs, .. } = task.schema();
     [numbers("", columns, &inputs.x), numbers("", outputs, y), numbers("prior_", outputs, &inputs.prior)]
         .concat()
 }
@@ -86,8 +89,8 @@ pub fn batch_of(schema: &Schema, Rows { inputs, y, .. }: &Rows) -> Batch {
 pub fn write_rows(
     out: &mut (dyn Write + Send),
     format: Format,
-    schema: &Schema,
+    task: &dyn Task,
     rows: &Rows,
 ) -> io::Result<()> {
-    write(out, format, rows.len(), |range| Ok(batch_of(schema, &rows.select(&range.collect::<Vec<_>>()))))
+    write(out, format, rows.len(), |range| Ok(batch_of(task, &rows.select(&range.collect::<Vec<_>>()))))
 }

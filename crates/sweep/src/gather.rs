@@ -80,7 +80,7 @@ fn samples_of(config: &CellConfig, trial: &PlannedTrial, figure_data: &FigureDat
             prior,
         }
     };
-    (0..sample_rows(schema, test.len())).map(sample).collect()
+    (0..sample_rows(&*config.source.task, test.len())).map(sample).collect()
 }
 
 fn explanations_of(

@@ -1,10 +1,12 @@
 //! Simulated rows outside a sweep: the very ones that its trials get at the same seed.
 
+use std::sync::Arc;
+
 use physweep_compute::Registry;
 use physweep_compute::rows::Rows;
 use physweep_compute::setting::{Settings, Values};
-use physweep_compute::task::{Part, TaskKind, simulate};
-use physweep_records::{Schema, Value};
+use physweep_compute::task::{Part, Task, TaskKind, simulate};
+use physweep_records::Value;
 use physweep_tables::unknown;
 
 use crate::Error;
@@ -21,7 +23,7 @@ pub struct Simulation<'a> {
 }
 
 impl Simulation<'_> {
-    pub fn run(&self, registry: &Registry) -> Result<(Schema, Rows), Error> {
+    pub fn run(&self, registry: &Registry) -> Result<(Arc<dyn Task>, Rows), Error> {
         let names = registry.tasks.iter().map(|task| task.name);
         let kind = registry.task(self.task).ok_or_else(|| Error::Input(unknown("task", self.task, names)))?;
         let given: Values = self.settings.iter().map(|text| setting(kind, text)).collect::<Result<_, _>>()?;
@@ -29,12 +31,12 @@ impl Simulation<'_> {
             (kind.simulator)(&mut Settings::new(&given)).map_err(|error| Error::Input(error.0))?;
 
         let task = kind.task.clone();
-        let schema = task.schema().clone();
+        let schema = task.schema();
         let count = self.rows.unwrap_or(if self.part == Part::Train { kind.sizes.0 } else { kind.sizes.1 });
         check_memory(8.0 * count as f64 * (schema.columns.len() + 2 * schema.outputs.len()) as f64)
             .map_err(|needed| Error::Input(format!("{count} rows need {needed}")))?;
         Ok((
-            schema,
+            task.clone(),
             simulate(&*task, &*simulator, self.seed, self.part, count)
                 .map_err(|error| Error::Failed(error.0))?,
         ))

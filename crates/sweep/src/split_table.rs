@@ -80,7 +80,7 @@ fn rows(
     let Some(dataset) = source.dataset() else {
         let rows =
             if part == Part::Train { source.train(seed, size)?.into() } else { source.test(seed, size)? };
-        return Ok((batch_of(source.task.schema(), &rows), None));
+        return Ok((batch_of(&*source.task, &rows), None));
     };
     let (file, positions) = dataset.positions(part, seed, size);
     Ok((file.batch(&positions)?, Some(positions.iter().map(|&row| i64::from(file.number(row))).collect())))

@@ -20,7 +20,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A sweep file, or a task with a simulator: tossing, collision or projectile
+    /// A sweep file, or a task with a simulator: tossing, collision, projectile or damped_pendulum
     #[arg(value_name = "SWEEP|TASK")]
     task: String,
 
@@ -69,6 +69,6 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
     let part = if args.test { Part::Test } else { Part::Train };
     let simulation =
         Simulation { task: &args.task, settings: &args.set, seed: args.seed, part, rows: args.rows };
-    let (schema, rows) = simulation.run(registry)?;
-    out.write(|out, format| write_rows(out, format, &schema, &rows))
+    let (task, rows) = simulation.run(registry)?;
+    out.write(|out, format| write_rows(out, format, &*task, &rows))
 }

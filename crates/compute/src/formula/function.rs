@@ -71,3 +71,21 @@ pub(super) fn call(graph: &mut Graph, name: &str, arguments: &[Term]) -> Result<
     };
     Err(format!("`{name}` takes {wanted}, not {}", arguments.len()))
 }
+
+impl Unary {
+    /// Its value for a single row.
+    pub(crate) fn of(self, a: f64) -> f64 {
+        let mut result = [0.0];
+        self.apply(&[a], &mut result);
+        result[0]
+    }
+}
+
+impl Binary {
+    /// Its value for a single row.
+    pub(crate) fn of(self, a: f64, b: f64) -> f64 {
+        let mut result = [0.0];
+        self.apply(&[a], &[b], &mut result);
+        result[0]
+    }
+}

@@ -79,7 +79,12 @@ pub struct Fit<M = Box<dyn Model>> {
 
 impl Fit {
     pub fn of(model: impl Model) -> Self {
-        let model = Box::new(model);
+        Self::new(Box::new(model))
+    }
+}
+
+impl<M> Fit<M> {
+    pub fn new(model: M) -> Self {
         Self {
             model,
             diverged: false,
@@ -90,9 +95,7 @@ impl Fit {
             edges: Vec::new(),
         }
     }
-}
 
-impl<M> Fit<M> {
     pub fn map<N>(self, change: impl FnOnce(M) -> N) -> Fit<N> {
         let Self { model, diverged, warning, epochs_run, fitted, choice, edges } = self;
         Fit { model: change(model), diverged, warning, epochs_run, fitted, choice, edges }
@@ -100,7 +103,7 @@ impl<M> Fit<M> {
 }
 
 pub trait Model: Any + Send + Sync {
-    /// A row's prediction does not depend on the rows beside it.
+    /// A row's prediction does not depend on the rows beside it, unless they are samples of one run.
     fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Result<Matrix>;
 
     /// How far from each prediction this share of the targets should lie.

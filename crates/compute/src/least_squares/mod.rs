@@ -18,4 +18,4 @@ pub use multistart::multistart;
 pub use point::Point;
 pub use pooling::{Pooled, Tied};
 pub use problem::{Bounds, Misfit, Problem};
-pub use trust_region::{Solution, Stop, local_fit};
+pub use trust_region::{Solution, Stop, descend, local_fit};

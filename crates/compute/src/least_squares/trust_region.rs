@@ -51,7 +51,7 @@ pub fn local_fit(problem: &dyn Problem, start: Vec<f64>) -> Solution {
 
 /// At most `steps` trial steps. `projected` is empty or the problem's linear parameters, which are
 /// then solved for exactly at every step.
-pub(super) fn descend(
+pub fn descend(
     problem: &dyn Problem,
     start: Vec<f64>,
     projected: &[usize],

@@ -48,6 +48,11 @@ impl Method {
         Self { name, version, help, settings: Arc::new([]), learns: true, search: None, learner, load }
     }
 
+    /// The method as it applies to `task`. Equations of motion have their own implementation of each name.
+    pub fn for_task(&self, task: &dyn Task) -> Result<Self> {
+        if task.dynamics().is_some() { super::dynamics::counterpart(self) } else { Ok(self.clone()) }
+    }
+
     /// Declares further settings, which a sweep's grid can then vary.
     pub fn with_settings(self, settings: &[&Setting]) -> Self {
         Self { settings: self.settings.iter().chain(settings.iter().copied()).copied().collect(), ..self }

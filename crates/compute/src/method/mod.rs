@@ -2,6 +2,7 @@
 
 mod blend;
 pub mod calibrated;
+mod dynamics;
 mod entry;
 mod linear;
 mod neural;

@@ -32,10 +32,15 @@ pub const PHYSICS: Setting = Setting::new(
     Kind::Flag,
     "Whether the learner gets the prior; `false` shows what the data alone give",
 );
+pub(crate) const SUBSTEPS: Setting = Setting::new(
+    "substeps",
+    Kind::Integer(0, 100_000),
+    "Steps between two samples of equations of motion; with 0, as many as converge",
+);
 const DEFAULT_CURVE_POINTS: usize = 24;
 
 /// The settings that any method can have.
-pub const SETTINGS: &[Setting] = &[CURVE_POINTS, PHYSICS];
+pub const SETTINGS: &[Setting] = &[CURVE_POINTS, PHYSICS, SUBSTEPS];
 
 /// A method, configured for a task.
 pub struct Pipeline {
@@ -63,6 +68,7 @@ pub struct FitOptions<'a> {
 
 impl Pipeline {
     pub fn new(task: Arc<dyn Task>, method: &Method, given: &Values) -> Result<Self> {
+        let method = &method.for_task(&*task)?;
         let [mut of_search, mut of_learner] = [(); 2].map(|()| Settings::new(given));
         // Only `false` is noted as read, so that trials with physics keep their stored IDs.
         let without_physics = method.learns && given.get(PHYSICS.name) == Some(&Value::Flag(false));

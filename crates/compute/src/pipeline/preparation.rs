@@ -40,7 +40,11 @@ pub struct Preparation {
 impl Preparation {
     pub fn new(task: Arc<dyn Task>, state: PreparationState) -> Self {
         let scaled = task.logarithmic().filter(|_| state.logarithmic).unwrap_or_else(|| task.clone());
-        let learner_task = if state.without_physics { Arc::new(WithoutPhysics(scaled)) } else { scaled };
+        let learner_task: Arc<dyn Task> = match (state.without_physics, task.dynamics()) {
+            (true, Some(ode)) => Arc::new(ode.without_physics()),
+            (true, None) => Arc::new(WithoutPhysics(scaled)),
+            (false, _) => scaled,
+        };
         Self { filling: filling(task.column_kinds(), &state), task, learner_task, state }
     }
 
@@ -52,6 +56,11 @@ impl Preparation {
                 .iter_mut()
                 .zip(row)
                 .for_each(|([low, high], &value)| (*low, *high) = (low.min(value), high.max(value)));
+        }
+        if let Some(ode) = self.task.dynamics() {
+            // Another time or another start is no extrapolation in itself.
+            let others = (0..x.width()).filter(|column| !ode.input_columns().contains(column));
+            others.for_each(|column| ranges[column] = [f64::MIN, f64::MAX]);
         }
         let fill = |(column, kind): (usize, &ColumnKind)| {
             let known = || x.column(column).filter(|value| !value.is_nan()).collect::<Vec<_>>();

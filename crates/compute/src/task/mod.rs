@@ -4,6 +4,7 @@ mod collision;
 mod columns;
 mod kind;
 pub mod metric;
+pub mod ode;
 mod physics;
 mod projectile;
 pub mod table;
@@ -33,7 +34,7 @@ static NOISE: Setting =
 static DRAG: Setting = Setting::new("drag", Kind::Real(0.0, 1.0), "Quadratic air drag, per metre");
 
 pub(crate) fn built_in() -> Vec<TaskKind> {
-    vec![tossing::kind(), collision::kind(), projectile::kind()]
+    vec![tossing::kind(), collision::kind(), projectile::kind(), ode::pendulum::kind()]
 }
 
 /// What is known of a problem, wherever its rows come from.
@@ -78,6 +79,12 @@ pub trait Task: Send + Sync {
         None
     }
 
+    /// The equations of motion, where the rows are samples of runs. A row's prediction then depends on
+    /// the earlier rows of its run.
+    fn dynamics(&self) -> Option<&ode::Ode> {
+        None
+    }
+
     /// The column of `x` in which physics sums up a row, for `physics_feature`.
     fn physics_feature(&self) -> Option<usize> {
         None
@@ -110,6 +117,11 @@ pub trait Simulator: Send + Sync {
     /// Writes one row. It takes the same draws whatever the settings, so that levels share them.
     fn draw(&self, stream: &mut Stream, x: &mut [f64], y: &mut [f64]) -> Result<()>;
 
+    /// The first `count` rows of runs, for equations of motion. They take the place of [`Simulator::draw`].
+    fn runs(&self, _stream: &mut Stream, _count: usize) -> Option<Rows> {
+        None
+    }
+
     /// A plane of noiseless rows on which to show a classifier's decisions.
     fn plane(&self) -> Option<Plane> {
         None
@@ -140,6 +152,9 @@ pub fn simulate(
     count: usize,
 ) -> Result<Rows> {
     let mut stream = Stream::new(seed, "rows", part as u64);
+    if let Some(rows) = simulator.runs(&mut stream, count) {
+        return Ok(rows);
+    }
     let schema = task.schema();
     let mut x = Matrix::zeros(count, schema.columns.len());
     let mut y = Matrix::zeros(count, schema.outputs.len());

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use physweep_compute::ComputeError;
 use physweep_compute::encoding::fingerprint;
-use physweep_compute::rows::Rows;
+use physweep_compute::rows::{Inputs, Rows};
 use physweep_compute::task::table::Table;
 use physweep_compute::task::{Part, Task};
 use physweep_models::FileRows;
@@ -37,6 +37,11 @@ pub struct Dataset {
 impl Dataset {
     pub(super) fn new(partition: Partition, keeps_predictions: bool) -> Self {
         let physics = partition.files()[0].layout.table.as_ref().map(|table| table.fingerprint());
+        // The sizes tell where a single run is cut.
+        let sizes = partition.files().map(|file| file.rows.len());
+        let equations =
+            partition.files()[0].layout.task.dynamics().map(|ode| fingerprint(&(ode.fingerprint(), sizes)));
+        let physics = physics.or(equations);
         let cut = if let Partition::Split { train_rows, .. } = partition { Some(train_rows) } else { None };
         let hashes = partition.files().map(|file| hash(&fingerprint(&(file.hash(), cut, &physics))));
         Self { keeps_predictions, partition, hashes, latest: Mutex::default(), whole_test: OnceLock::new() }
@@ -53,6 +58,8 @@ impl Dataset {
 
     pub fn parameters(&self) -> Vec<(String, f64)> {
         let parameters = self.table().into_iter().flat_map(|table| &table.definition().parameters);
+        let parameters =
+            parameters.chain(self.task().dynamics().into_iter().flat_map(|ode| &ode.definition().parameters));
         parameters.map(|parameter| (parameter.name.clone(), parameter.value)).collect()
     }
 
@@ -175,6 +182,11 @@ impl Dataset {
         let rows = Arc::new(file.select(&draw.sides[1][..size.min(draw.sides[1].len())])?);
         tests.push((size, Arc::downgrade(&rows)));
         Ok(rows)
+    }
+
+    /// The inputs of the first `size` test rows, after those of the rows that lead in to them. `None` if none do.
+    pub fn with_lead_in(&self, size: usize) -> Option<Inputs> {
+        self.partition.files()[1].with_lead_in(size)
     }
 
     /// Training and test rows together, in the order of the files.

@@ -8,10 +8,11 @@ use physweep_tables::nearest;
 use toml::Spanned;
 
 use super::Level;
+use super::equations::Equations;
 use super::sections::{DataSection, Formulas, ParameterFields, Sections, entries};
 use crate::diagnostic::{Span, SweepFileError};
 
-type Text = Spanned<String>;
+pub(super) type Text = Spanned<String>;
 
 /// A user's problem as the sweep file has it.
 #[derive(Clone)]
@@ -28,6 +29,8 @@ pub(super) struct Problem {
     derived: Vec<(Text, Text)>,
     test_where: Option<Text>,
     metric: Metric,
+    /// For task = "ode", where they take the place of `priors`.
+    pub equations: Option<Equations>,
     /// Each name with its fields, and with the place of its value.
     pub parameters: Vec<(Text, ParameterFields, Span)>,
 }
@@ -35,6 +38,7 @@ pub(super) struct Problem {
 impl Problem {
     pub fn new(data: &Spanned<DataSection>, sections: &Sections) -> Result<Self, SweepFileError> {
         let section = data.get_ref();
+        let equations = Equations::new(Some(data), sections)?;
         let outputs = entries(&section.outputs);
         if outputs.is_empty() {
             return Err(SweepFileError::about(data, "[data] needs `outputs`, the columns to predict"));
@@ -45,6 +49,7 @@ impl Problem {
             inputs: entries(&section.inputs),
             priors: vec![None; outputs.len()],
             outputs,
+            equations,
             constraints: entries(&section.constraints),
             categories: entries(&section.categories),
             may_be_empty: entries(&section.may_be_empty),
@@ -86,7 +91,12 @@ impl Problem {
                 (fields.value, *place) = (*value.get_ref(), value.span());
             }
         }
-        match self.outputs.iter().zip(&problem.priors).find(|(_, prior)| prior.is_none()) {
+        match self
+            .outputs
+            .iter()
+            .zip(&problem.priors)
+            .find(|(_, prior)| prior.is_none() && self.equations.is_none())
+        {
             Some((output, _)) => Err(SweepFileError::about(
                 output,
                 format!("[prior] has no formula for `{output}`; where there is none, write \"0\""),
@@ -136,7 +146,11 @@ impl Problem {
             Place::Whole => None,
             Place::Input(at) => Some(self.inputs[at].span()),
             Place::Output(at) => Some(self.outputs[at].span()),
-            Place::Prior(at) => self.priors[at].as_ref().map(Spanned::span),
+            Place::Prior(at) => match &self.equations {
+                Some(equations) => Some(equations.derivatives[at].1.span()),
+                None => self.priors[at].as_ref().map(Spanned::span),
+            },
+            Place::Initial(at) => self.equations.as_ref().map(|it| it.initial[at].1.span()),
             Place::Constraint(at) => Some(self.constraints[at].span()),
             Place::Parameter(at) => Some(self.parameters[at].2.clone()),
             Place::Category(at) => Some(self.categories[at].span()),
@@ -149,7 +163,13 @@ impl Problem {
 
     /// Where a column is listed.
     pub fn listing(&self, column: &str) -> Option<&Text> {
-        self.inputs.iter().chain(&self.outputs).chain(&self.categories).find(|name| name.get_ref() == column)
+        let of_runs = self.equations.iter().flat_map(|it| it.run.iter().chain([&it.time]));
+        self.inputs
+            .iter()
+            .chain(&self.outputs)
+            .chain(&self.categories)
+            .chain(of_runs)
+            .find(|name| name.get_ref() == column)
     }
 
     /// The first formula that reads a column.
@@ -168,10 +188,14 @@ impl Problem {
             (self.definition().categories, self.derived.iter().map(|(_, formula)| formula));
         let texts =
             self.priors.iter().flatten().chain(&self.constraints).chain(derived).chain(&self.test_where);
+        let texts = texts.chain(self.equations.iter().flat_map(Equations::formulas));
         texts.filter_map(move |text| Some((text, Formula::parse_with(text.get_ref(), &categories).ok()?)))
     }
 
     fn set_priors(&mut self, priors: &Formulas) -> Result<(), SweepFileError> {
+        if let Some(equations) = &mut self.equations {
+            return equations.replace(priors);
+        }
         for (key, formula) in formulas(priors)? {
             let output = self.output("[prior]", &key)?;
             self.priors[output] = Some(formula);
@@ -189,7 +213,7 @@ impl Problem {
     }
 }
 
-fn formulas(section: &Formulas) -> Result<Vec<(Text, Text)>, SweepFileError> {
+pub(super) fn formulas(section: &Formulas) -> Result<Vec<(Text, Text)>, SweepFileError> {
     let text = |(key, value): (&Text, &Spanned<toml::Value>)| match value.get_ref() {
         toml::Value::String(text) => Ok((key.clone(), Spanned::new(value.span(), text.clone()))),
         number @ (toml::Value::Integer(_) | toml::Value::Float(_)) => {

@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use physweep_compute::task::ode::Ode;
 use physweep_compute::task::table::DefinitionError;
 use physweep_compute::task::{Task, TaskKind};
 use physweep_models::{FileContents, FileRows, Layout};
 use physweep_tables::{Fault, FileError};
 use toml::Spanned;
 
-use super::TABLE_TASK;
 use super::dataset::Dataset;
 use super::define::Problem;
+use super::equations::Equations;
 use super::partition::Partition;
 use super::sections::{DataSection, Formulas, Sections, entries};
+use super::{ODE_TASK, TABLE_TASK};
 use crate::diagnostic::SweepFileError;
 
 /// The keys with which a mismatch level names other files.
@@ -58,6 +60,7 @@ impl Loader {
         if let Some(kind) = &kind {
             refuse_own_problem(kind, &sections)?;
         }
+        Equations::new(sections.data.as_ref(), &sections)?;
         let (kind, data) = match (kind, &sections.data) {
             (Some(_), None) => return Ok(None),
             (Some(kind), Some(data)) => (TaskSource::BuiltIn(kind.task.clone()), data),
@@ -75,6 +78,15 @@ impl Loader {
             read: BTreeMap::new(),
             levels: BTreeMap::new(),
         }))
+    }
+
+    /// The name of the task, where it is a user's own.
+    pub fn task_name(&self) -> &'static str {
+        if matches!(&self.kind, TaskSource::Table(it) if it.equations.is_some()) {
+            ODE_TASK
+        } else {
+            TABLE_TASK
+        }
     }
 
     pub fn parameter_names(&self) -> Vec<&str> {
@@ -158,7 +170,14 @@ impl Loader {
         };
         let bare = match &self.kind {
             TaskSource::BuiltIn(task) => Layout::of_task(task.clone(), &options),
-            TaskSource::Table(common) => Layout::of_table(problem.unwrap_or(common).definition(), &options),
+            TaskSource::Table(common) => {
+                let problem = problem.unwrap_or(common);
+                match &problem.equations {
+                    Some(equations) => Ode::new(equations.definition(problem.definition()))
+                        .and_then(|ode| Layout::of_task(Arc::new(ode), &options)),
+                    None => Layout::of_table(problem.definition(), &options),
+                }
+            }
         };
         let (bare, name) = (bare.map_err(locate)?, path.get_ref());
         let key = (name.clone(), bare.key());
@@ -206,7 +225,10 @@ impl Loader {
                 );
                 &declare
             }
-            Fault::Row if error.in_file("").contains("the cell is empty") => {
+            Fault::Row
+                if error.in_file("").contains("the cell is empty")
+                    && problem.is_none_or(|it| it.equations.is_none()) =>
+            {
                 ". To leave such rows out, set `drop_bad_rows = true` in [data]; an input with gaps can be listed in `may_be_empty`"
             }
             Fault::Row => ". To leave such rows out, set `drop_bad_rows = true` in [data]",
@@ -239,6 +261,8 @@ fn refuse_own_problem(kind: &TaskKind, sections: &Sections) -> Result<(), SweepF
         ("[columns]", sections.columns.as_ref().map(Spanned::span)),
         ("`categories`", data.categories.map(|list| list.span())),
         ("`may_be_empty`", data.may_be_empty.map(|list| list.span())),
+        ("`group`", data.group.filter(|_| kind.task.dynamics().is_some()).map(|list| list.span())),
+        ("`test_where`", data.test_where.filter(|_| kind.task.dynamics().is_some()).map(|text| text.span())),
         ("`sigma`", data.sigma.map(|table| table.span())),
         ("`metric`", data.metric.map(|name| name.span())),
         ("`inputs`", data.inputs.map(|list| list.span())),

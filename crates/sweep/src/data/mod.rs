@@ -2,6 +2,7 @@
 
 mod dataset;
 mod define;
+mod equations;
 mod loader;
 mod partition;
 mod sections;
@@ -12,6 +13,7 @@ mod unfiled;
 
 pub use dataset::Dataset;
 pub(crate) use loader::{FILE_KEYS, Level, Loader};
+pub use physweep_compute::task::ode::{NAME as ODE_TASK, VERSION as ODE_VERSION};
 pub use physweep_compute::task::table::{NAME as TABLE_TASK, VERSION as TABLE_VERSION};
 pub(crate) use sections::Sections;
 pub(crate) use unfiled::UnfiledProblem;

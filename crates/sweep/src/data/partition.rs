@@ -1,5 +1,7 @@
 //! Which rows a seed trains on, and which it is tested on.
 
+use std::collections::HashSet;
+
 use physweep_compute::data::copies::Repeats;
 use physweep_compute::data::split::training_groups;
 use physweep_compute::seed::Stream;
@@ -19,6 +21,14 @@ impl Partition {
             return Err(format!("`test_fraction` must be above 0 and below 1, not {test_fraction}"));
         }
         let (name, count) = (&file.contents.name, file.rows.len());
+        if file.layout.task.dynamics().is_some() && file.runs(&file.rows).count() == 1 {
+            let test_rows = (test_fraction * count as f64).round() as usize;
+            if test_rows < 2 || count - test_rows < 2 {
+                return Err(format!("the {count} rows of {name} are one run, and too few to cut in two"));
+            }
+            let [train, test] = file.split_in_time(count - test_rows);
+            return Ok(Self::Separate { train, test, whole: Some(file) });
+        }
         // Whichever group comes last must fit among the test rows.
         let largest = file.unit_sizes().into_iter().max().unwrap_or(1);
         match count - largest.max((test_fraction * count as f64).round() as usize) {
@@ -56,6 +66,21 @@ impl Partition {
 
     pub fn separate(train: FileRows, test: FileRows) -> Result<Self, String> {
         let (known, tested) = (train.contents.clone(), test.contents.clone());
+        if train.layout.task.dynamics().is_some() {
+            // Each file may number its runs from 1, so only their values tell whether they are the same.
+            let trained: HashSet<Vec<u64>> = train.runs(&train.rows).map(|run| train.bits(run)).collect();
+            let copy = test.runs(&test.rows).find(|run| trained.contains(&test.bits(run))).map(|run| run[0]);
+            return match copy {
+                Some(row) => Err(format!(
+                    "the run that starts on line {} of {} is also in {}, so its errors would not be test errors. \
+                     To split one table, give it as `path`",
+                    test.number(row),
+                    tested.name,
+                    known.name
+                )),
+                None => Ok(Self::Separate { train, test, whole: None }),
+            };
+        }
         if let Some(cells) =
             tested.group_numbers.keys().filter(|cells| known.group_numbers.contains_key(*cells)).min()
         {
@@ -91,7 +116,7 @@ impl Partition {
         }
     }
 
-    /// A seed's training and test rows, each in a random order.
+    /// A seed's training and test rows, each in a random order. Runs are shuffled whole.
     pub fn draw(&self, seed: u64) -> [Vec<u32>; 2] {
         let mut sides = match self {
             Self::Separate { train, test, .. } => [train.rows.clone(), test.rows.clone()],
@@ -101,7 +126,14 @@ impl Partition {
             }
         };
         for (side, rows) in sides.iter_mut().enumerate() {
-            Stream::new(seed, "row order", side as u64).shuffle(rows);
+            let (mut stream, file) = (Stream::new(seed, "row order", side as u64), self.files()[side]);
+            if file.layout.task.dynamics().is_some() {
+                let mut runs: Vec<&[u32]> = file.runs(rows).collect();
+                stream.shuffle(&mut runs);
+                *rows = runs.concat();
+            } else {
+                stream.shuffle(rows);
+            }
         }
         sides
     }

@@ -18,6 +18,11 @@ pub struct Sections {
     pub prior: Option<Spanned<Formulas>>,
     pub parameters: Option<Spanned<ParametersSection>>,
     pub columns: Option<Spanned<Formulas>>,
+    pub equations: Option<Spanned<Formulas>>,
+    pub initial: Option<Spanned<Formulas>>,
+    /// Whether the task is `ode`.
+    #[serde(skip)]
+    pub is_ode: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -27,6 +32,8 @@ pub struct DataSection {
     pub(super) train: Option<Spanned<String>>,
     pub(super) test: Option<Spanned<String>>,
     pub(super) test_fraction: Option<Spanned<f64>>,
+    pub(super) run: Option<Spanned<String>>,
+    pub(super) time: Option<Spanned<String>>,
     pub(super) inputs: Option<Spanned<Texts>>,
     pub(super) outputs: Option<Spanned<Texts>>,
     pub(super) group: Option<Spanned<Texts>>,

@@ -9,7 +9,7 @@ use physweep_compute::task::table::Table;
 use physweep_compute::task::{Part, Plane, Simulator, Task, TaskKind, simulate};
 use physweep_records::Id;
 
-use crate::data::{Dataset, TABLE_TASK, TABLE_VERSION};
+use crate::data::{Dataset, ODE_TASK, ODE_VERSION, TABLE_TASK, TABLE_VERSION};
 use crate::identity::Identity;
 
 /// A task at one level of mismatch.
@@ -55,7 +55,9 @@ impl DataSource {
     }
 
     pub(crate) fn from_files(kind: Option<&TaskKind>, dataset: Arc<Dataset>) -> Self {
-        let (name, version) = kind.map_or((TABLE_TASK, TABLE_VERSION), |kind| (kind.name, kind.version));
+        let own =
+            if dataset.table().is_some() { (TABLE_TASK, TABLE_VERSION) } else { (ODE_TASK, ODE_VERSION) };
+        let (name, version) = kind.map_or(own, |kind| (kind.name, kind.version));
         let id = |content| Identity::of("files").text(name).number(version.into()).id(content).finish();
         Self {
             task: dataset.task().clone(),

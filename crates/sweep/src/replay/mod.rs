@@ -11,7 +11,7 @@ use physweep_compute::{Cancel, Registry};
 use physweep_models::{Metadata, Trained};
 use physweep_records::{Cell, PlannedTrial, Status, TrialResult};
 
-use crate::data::{TABLE_TASK, TABLE_VERSION};
+use crate::data::{ODE_TASK, ODE_VERSION, TABLE_TASK, TABLE_VERSION};
 use crate::identity::hash;
 use crate::journal::RecordedJobs;
 use crate::plan::CellConfig;
@@ -113,8 +113,9 @@ impl Replay {
         let (config, simulated) = (self.config(), self.config().source.table_of_function());
         // A model needs nothing of the Python simulator that made its rows.
         let task = if simulated.is_some() { TABLE_TASK.into() } else { self.sweep.plan.task.clone() };
+        let own_version = if task == ODE_TASK { ODE_VERSION } else { TABLE_VERSION };
         let metadata = Metadata {
-            task_version: registry.task(&task).map_or(TABLE_VERSION, |kind| kind.version),
+            task_version: registry.task(&task).map_or(own_version, |kind| kind.version),
             task,
             method: config.method.into(),
             method_version: config.pipeline.version,

@@ -26,8 +26,11 @@ pub(super) fn levels(axis: &Node, names: &Names) -> Result<Vec<Level>, SweepFile
 /// One level; or, if the table holds a range, one for each step.
 fn levels_of(table: &Node, names: &Names) -> Result<Vec<Level>, SweepFileError> {
     let mut entries = table.entries()?;
-    let priors =
-        entries.extract_if(.., |entry| names.has_formulas && entry.key == PRIOR && entry.is_table()).last();
+    let priors = entries
+        .extract_if(.., |entry| {
+            names.has_formulas && [PRIOR, "equations"].contains(&entry.key) && entry.is_table()
+        })
+        .last();
     let is_scan = entries.iter().any(Node::is_table);
     let steps = match table.get("steps") {
         Some(steps) if is_scan => range::step_count(&steps)?,

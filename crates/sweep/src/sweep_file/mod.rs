@@ -26,7 +26,7 @@ pub use text::SweepText;
 use self::grid::Names;
 use self::node::Node;
 use self::python::PythonCode;
-use crate::data::{Loader, Sections, TABLE_TASK, UnfiledProblem};
+use crate::data::{Loader, ODE_TASK, Sections, TABLE_TASK, UnfiledProblem};
 use crate::diagnostic::SweepFileError;
 use crate::limits::MAX_TRIALS;
 use crate::plan::Provenance;
@@ -54,19 +54,33 @@ impl SweepFile {
         let document = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
         let root = Node::root(&document);
         refuse_settings_at_top(&root, registry)?;
-        let [task, _simulator, seeds, grid, exclude, report, data, prior, parameters, columns] = root
-            .fields([
-                "task",
-                "simulator",
-                "seeds",
-                "grid",
-                "exclude",
-                "report",
-                "data",
-                "prior",
-                "parameters",
-                "columns",
-            ])?;
+        let [
+            task,
+            _simulator,
+            seeds,
+            grid,
+            exclude,
+            report,
+            data,
+            prior,
+            parameters,
+            columns,
+            equations,
+            initial,
+        ] = root.fields([
+            "task",
+            "simulator",
+            "seeds",
+            "grid",
+            "exclude",
+            "report",
+            "data",
+            "prior",
+            "parameters",
+            "columns",
+            "equations",
+            "initial",
+        ])?;
 
         let Some(task) = task else {
             return Err(SweepFileError::anywhere(
@@ -77,12 +91,16 @@ impl SweepFile {
         let extended = python.as_ref().map(|it| it.registry.clone());
         let registry = extended.as_ref().unwrap_or(registry);
         let tasks: Vec<_> =
-            registry.tasks.iter().map(|task| task.name).chain([TABLE_TASK, PYTHON_TASK]).collect();
-        let task = registry.tasks.get(task.choice("task", &tasks)?).cloned();
+            registry.tasks.iter().map(|task| task.name).chain([TABLE_TASK, ODE_TASK, PYTHON_TASK]).collect();
+        let chosen = task.choice("task", &tasks)?;
+        let task = registry.tasks.get(chosen).cloned();
 
         let mut sections = Sections {
             data: data.map(|node| node.deserialize()).transpose()?,
             prior: prior.map(|node| node.deserialize()).transpose()?,
+            equations: equations.map(|node| node.deserialize()).transpose()?,
+            initial: initial.map(|node| node.deserialize()).transpose()?,
+            is_ode: tasks[chosen] == ODE_TASK,
             columns: columns.map(|node| node.deserialize()).transpose()?,
             parameters: parameters.map(|node| node.deserialize()).transpose()?,
         };
@@ -125,7 +143,7 @@ impl SweepFile {
     }
 
     pub fn task_name(&self) -> &'static str {
-        let own = if self.loader.is_some() { TABLE_TASK } else { PYTHON_TASK };
+        let own = self.loader.as_ref().map_or(PYTHON_TASK, Loader::task_name);
         self.task.as_ref().map_or(own, |kind| kind.name)
     }
 

@@ -16,7 +16,8 @@ pub(super) fn test_blocks(
     units: &[u32],
 ) -> Vec<TestBlock> {
     let block = |row: usize| units[row] % BLOCKS;
-    let mut rows: Vec<usize> = (0..units.len()).collect();
+    let has_target = |&row: &usize| truth.row(row).iter().any(|target| !target.is_nan());
+    let mut rows: Vec<usize> = (0..units.len()).filter(has_target).collect();
     rows.sort_by_key(|&row| block(row));
     let error = |rows: &[usize]| task.error(&predicted.select(rows), &truth.select(rows));
     let parts = || rows.chunk_by(|&a, &b| block(a) == block(b));

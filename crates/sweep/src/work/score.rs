@@ -6,8 +6,9 @@ use physweep_compute::ComputeError;
 use physweep_compute::learner::{Model, Progress};
 use physweep_compute::pipeline::{FitOptions, Predictor};
 use physweep_compute::rows::Rows;
+use physweep_compute::task::Task;
 use physweep_compute::task::metric::class_of;
-use physweep_records::{CurvePoint, Layout, Predicted, Schema, Status, TrialResult};
+use physweep_records::{CurvePoint, Layout, Predicted, Status, TrialResult};
 
 use super::blocks::test_blocks;
 use crate::identity::hash;
@@ -17,9 +18,12 @@ use crate::plan::{CellConfig, DataSource};
 const INTERVAL_SHARE: f64 = 0.9;
 
 /// How many test rows of a trial are kept for figures.
-pub(crate) fn sample_rows(schema: &Schema, test_size: usize) -> usize {
-    let rows =
-        if schema.layout == Layout::Trajectory { 4 } else { (512 / schema.outputs.len()).clamp(1, 64) };
+pub(crate) fn sample_rows(task: &dyn Task, test_size: usize) -> usize {
+    let rows = match task.schema() {
+        schema if task.dynamics().is_some() => 5000 / schema.outputs.len(),
+        schema if schema.layout == Layout::Trajectory => 4,
+        schema => (512 / schema.outputs.len()).clamp(1, 64),
+    };
     rows.min(test_size)
 }
 
@@ -36,7 +40,13 @@ pub(super) fn trial(config: &CellConfig, options: &FitOptions) -> Result<Outcome
         recorder.draw_field(0, predictor);
     }
 
-    let predicted = predictor.predict(&test.inputs)?;
+    let predicted = match source.dataset().and_then(|dataset| dataset.with_lead_in(test.len())) {
+        Some(inputs) => predictor.predict(&inputs)?.slice(inputs.x.height() - test.len()..inputs.x.height()),
+        None => predictor.predict(&test.inputs)?,
+    };
+    if test.y.values().iter().all(|target| target.is_nan()) {
+        return Err(ComputeError::new("the test rows have no measurement after a run's first row"));
+    }
     let test_error = task.error(&predicted, &test.y);
     let train_error = task.error(&predictor.predict(&train.inputs)?, &train.y);
     let divergence = match () {
@@ -83,9 +93,9 @@ pub(super) fn trial(config: &CellConfig, options: &FitOptions) -> Result<Outcome
             Box::new(Predicted { values: predicted.values().to_vec(), lower, upper, outside })
         });
         figure_data.rows = source.table_of_function().map(|_| {
-            Box::new([&test.inputs.x, &test.y].map(|it| it.slice(0..sample_rows(task.schema(), test.len()))))
+            Box::new([&test.inputs.x, &test.y].map(|it| it.slice(0..sample_rows(task, test.len()))))
         });
-        let kept = ..sample_rows(task.schema(), test.len()) * predicted.width();
+        let kept = ..sample_rows(task, test.len()) * predicted.width();
         if predicted.values()[kept] != test.inputs.prior.values()[kept] {
             figure_data.predicted = predicted.values()[kept].iter().map(|&value| value as f32).collect();
         }

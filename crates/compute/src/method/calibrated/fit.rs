@@ -127,7 +127,7 @@ pub(super) fn estimates(calibration: &dyn Calibration, rows: &Rows, values: &[f6
         .collect()
 }
 
-pub(super) fn warning(stop: Stop) -> Option<String> {
+pub(crate) fn warning(stop: Stop) -> Option<String> {
     let cause = match stop {
         Stop::Converged => return None,
         Stop::OutOfSteps => "the parameters were still moving at the last step; try other starts, or bounds",

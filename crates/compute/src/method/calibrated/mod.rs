@@ -7,6 +7,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use fit::warning;
 pub use fit::{assess, fit_cost, fit_parameters};
 
 use super::Method;

@@ -10,7 +10,7 @@ const MAX_PARAMETERS: usize = 256;
 const MAX_DERIVED: usize = 256;
 pub const MAX_LEVELS: usize = 500;
 
-pub(super) fn check(definition: &Definition) -> Result<(), DefinitionError> {
+pub(crate) fn check(definition: &Definition) -> Result<(), DefinitionError> {
     check_sizes(definition)?;
     check_names(definition)?;
     let mut parameters = definition.parameters.iter().enumerate();

@@ -62,12 +62,14 @@ pub enum Place {
     Category(usize),
     MayBeEmpty(usize),
     Derived(usize),
+    /// Among the starting values of equations of motion.
+    Initial(usize),
     /// Among the further formulas that a [`Derivation`](super::Derivation) was asked for.
     Further(usize),
 }
 
 impl Place {
-    pub(super) fn error(self, message: impl ToString) -> DefinitionError {
+    pub(crate) fn error(self, message: impl ToString) -> DefinitionError {
         DefinitionError { place: self, message: message.to_string() }
     }
 }

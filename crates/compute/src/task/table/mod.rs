@@ -18,6 +18,7 @@ use std::sync::Arc;
 use physweep_records::{Column, Layout, Schema};
 
 pub use checks::MAX_LEVELS;
+pub(crate) use checks::check;
 pub use definition::{Definition, DefinitionError, DerivedColumn, Place};
 pub use derivation::Derivation;
 pub use function::PriorFunction;

@@ -1,0 +1,194 @@
+//! A small network as part of the formula for the derivatives.
+
+use serde::{Deserialize, Serialize};
+
+use super::model::variables;
+use crate::formula::Binary::{Add, Divide, Max, Min, Multiply, Subtract};
+use crate::formula::{Graph, Term, Unary};
+use crate::net::architecture::{Architecture, Link, Op, State};
+use crate::seed::Stream;
+use crate::task::ode::{Instant, Ode};
+use crate::{ComputeError, Result};
+
+/// A step of the trust region takes time in proportion to the square of the weights.
+const MOST_WEIGHTS: usize = 2000;
+/// Without physics, each state is drawn toward its mean at this share of its typical rate, so that
+/// an untrained network's runs stay bounded.
+const LEAK: f64 = 0.1;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Network {
+    pub architecture: String,
+    pub hidden: usize,
+    /// The mean and the spread of each state, and then of each input.
+    pub units: Vec<[f64; 2]>,
+    /// The typical size of each state's derivative.
+    pub rates: Vec<f64>,
+    /// The change of each of the equations' parameters for a unit of its operand.
+    pub sizes: Vec<f64>,
+}
+
+/// Whether the equations give the derivatives before any training.
+pub(super) fn starts_at_physics(architecture: &Architecture) -> bool {
+    architecture.links().iter().any(|it| it.node == State::Output && matches!(it.op, Op::Skip | Op::Physics))
+}
+
+pub(super) fn reads_physics(architecture: &Architecture) -> bool {
+    let is_prior = |link: &Link| matches!(link.source, State::Prior | State::Both);
+    architecture.has(Op::Physics) || architecture.links().iter().any(is_prior)
+}
+
+/// The states whose derivatives the network's last layers give.
+fn learnt_states(ode: &Ode, architecture: &Architecture) -> Vec<usize> {
+    (0..ode.states()).filter(|&state| !(starts_at_physics(architecture) && ode.is_kinematic(state))).collect()
+}
+
+/// The inputs and the outputs of a link's layer. A skip has none.
+fn shape(ode: &Ode, architecture: &Architecture, link: &Link, hidden: usize) -> [usize; 2] {
+    let seen = ode.states() + ode.input_columns().len();
+    let inputs = match link.source {
+        State::X | State::X2 => seen,
+        State::Prior => ode.states(),
+        State::Both => seen + ode.states(),
+        _ => hidden,
+    };
+    match link.op {
+        Op::Skip => [0, 0],
+        Op::FcRelu => [inputs, hidden],
+        Op::Fc => [inputs, learnt_states(ode, architecture).len()],
+        Op::Physics => [inputs, ode.free.len()],
+    }
+}
+
+pub(super) fn check_size(ode: &Ode, architecture: &Architecture, hidden: usize) -> Result<()> {
+    let shapes = architecture.links().iter().map(|link| shape(ode, architecture, link, hidden));
+    match shapes.map(|[inputs, outputs]| (inputs + 1) * outputs).sum::<usize>() {
+        count if count > MOST_WEIGHTS => Err(ComputeError(format!(
+            "its network would have {count} weights, and one inside equations of motion can have {MOST_WEIGHTS}; lower `hidden`"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+impl Network {
+    fn parsed(&self) -> Architecture {
+        self.architecture.parse().expect("it was written from an architecture")
+    }
+
+    pub fn reads_physics(&self) -> bool {
+        reads_physics(&self.parsed())
+    }
+
+    /// Each unit's weights and then its bias. Beside physics, the last layers start at 0.
+    pub fn initial_weights(&self, ode: &Ode, stream: &mut Stream) -> Vec<f64> {
+        let (architecture, mut weights) = (self.parsed(), Vec::new());
+        let last = if starts_at_physics(&architecture) && ode.has_physics { 0.0 } else { 0.1 };
+        for link in architecture.links() {
+            let [inputs, outputs] = shape(ode, &architecture, link, self.hidden);
+            let deviation = if link.node == State::Output { last } else { 1.0 };
+            weights.extend((0..(inputs + 1) * outputs).map(|_| stream.normal(0.0, deviation)));
+        }
+        weights
+    }
+
+    /// The derivatives, where `physics` gives those of the equations alone.
+    pub fn slopes(
+        &self,
+        graph: &mut Graph,
+        ode: &Ode,
+        at: Instant,
+        mut weights: &[Term],
+        physics: impl Fn(&mut Graph, Instant) -> Vec<Term>,
+    ) -> Vec<Term> {
+        let (architecture, prior) = (self.parsed(), physics(graph, at));
+        let standardise = |(variable, &[mean, spread]): (Term, &[f64; 2])| {
+            let centred = graph.with(Subtract, variable, mean);
+            graph.with(Multiply, centred, 1.0 / spread)
+        };
+        let x: Vec<Term> = variables(ode, at).into_iter().zip(&self.units).map(standardise).collect();
+        let of_prior: Vec<Term> =
+            prior.iter().zip(&self.rates).map(|(&it, rate)| graph.with(Multiply, it, 1.0 / rate)).collect();
+        let mut slopes = prior.clone();
+        if !(starts_at_physics(&architecture) && ode.has_physics) {
+            slopes =
+                x.iter().zip(&self.rates).map(|(&it, rate)| graph.with(Multiply, it, -LEAK * rate)).collect();
+        }
+        let mut nodes = vec![(State::Both, [&x[..], &of_prior].concat()), (State::Prior, of_prior)];
+        nodes.extend([(State::X2, x.clone()), (State::X, x)]);
+        for link in architecture.links() {
+            let source = nodes.iter().find(|it| it.0 == link.source).expect("a source comes first").1.clone();
+            let [inputs, outputs] = shape(ode, &architecture, link, self.hidden);
+            let own = weights.split_off(..(inputs + 1) * outputs).expect("each layer has its weights");
+            let layer: Vec<Term> = own.chunks(inputs + 1).map(|unit| affine(graph, &source, unit)).collect();
+            match (link.node, link.op) {
+                (State::Output, Op::Skip) => {}
+                (State::Output, Op::Physics) => {
+                    let values = self.moved_parameters(graph, ode, at.values, &layer);
+                    for (state, moved) in
+                        physics(graph, Instant { values: &values, ..at }).into_iter().enumerate()
+                    {
+                        let change = graph.binary(Subtract, moved, prior[state]);
+                        slopes[state] = graph.binary(Add, slopes[state], change);
+                    }
+                }
+                (State::Output, _) => {
+                    for (state, unit) in learnt_states(ode, &architecture).into_iter().zip(layer) {
+                        let change = graph.with(Multiply, unit, self.rates[state]);
+                        slopes[state] = graph.binary(Add, slopes[state], change);
+                    }
+                }
+                (node, op) => {
+                    let units = if op == Op::Skip {
+                        source
+                    } else {
+                        layer.iter().map(|&it| squash(graph, it)).collect()
+                    };
+                    match nodes.iter_mut().find(|it| it.0 == node) {
+                        Some((_, sums)) => sums
+                            .iter_mut()
+                            .zip(units)
+                            .for_each(|(sum, it)| *sum = graph.binary(Add, *sum, it)),
+                        None => nodes.push((node, units)),
+                    }
+                }
+            }
+        }
+        slopes
+    }
+
+    /// The values, with each of the equations' parameters moved by its operand and kept within its bounds.
+    fn moved_parameters(
+        &self,
+        graph: &mut Graph,
+        ode: &Ode,
+        values: &[Term],
+        operands: &[Term],
+    ) -> Vec<Term> {
+        let mut values = values.to_vec();
+        for (at, parameter) in ode.free.iter().enumerate() {
+            let change = graph.with(Multiply, operands[at], self.sizes[at]);
+            values[at] = graph.binary(Add, values[at], change);
+            for (limit, bound) in [(Max, parameter.min), (Min, parameter.max)] {
+                values[at] = bound.map_or(values[at], |bound| graph.with(limit, values[at], bound));
+            }
+        }
+        values
+    }
+}
+
+/// The sum is scaled so that weights of size 1 suit every layer, and one weight decay suits them all.
+fn affine(graph: &mut Graph, inputs: &[Term], weights: &[Term]) -> Term {
+    let products: Vec<Term> =
+        inputs.iter().zip(weights).map(|(&it, &weight)| graph.binary(Multiply, it, weight)).collect();
+    let sum =
+        products.into_iter().fold(weights[inputs.len()], |sum, product| graph.binary(Add, sum, product));
+    graph.with(Multiply, sum, 1.0 / (weights.len() as f64).sqrt())
+}
+
+/// The inverse square root unit, x / √(1 + x²). It is smooth, as the integrator needs, and far cheaper than tanh.
+fn squash(graph: &mut Graph, x: Term) -> Term {
+    let square = graph.binary(Multiply, x, x);
+    let sum = graph.with(Add, square, 1.0);
+    let root = graph.unary(Unary::Sqrt, sum);
+    graph.binary(Divide, x, root)
+}

@@ -1,0 +1,1 @@
+//! The methods on simulated systems whose truth is known.
