@@ -24,6 +24,7 @@ protocol = ["paper", "tuned"]
 method = [
   "naive", "fusion", "residual", "embedded", "physics_nas",
   {{ label = "written", method = "graph", architecture = "{WRITTEN}" }},
+  {{ label = "ensemble", method = "graph", protocol = "tuned", architecture = "{WRITTEN} | y = physics(x2)" }},
   {{ label = "floored", method = "embedded", protocol = "tuned", operand_fall = 0.001 }},
 ]
 train_size = 32
@@ -141,12 +142,9 @@ def main(physweep: str, scratch: Path) -> None:
         run: list[str | Path] = [physweep, "run", sweep, "--out", folder / "results", "--no-report"]
         subprocess.run(run, check=True, stdout=subprocess.DEVNULL)
         trials = duckdb.read_parquet(str(folder / "results/trials.parquet"))
-        found = {
-            name: disagreement(physweep, folder, trial)
-            for trial, name in trials.select("trial_id, concat_ws(' ', label, protocol)")
-            .distinct()
-            .fetchall()
-        }
+        # Labels share a trial where they differ only in a setting that the task ignores.
+        names = dict(trials.select("trial_id, concat_ws(' ', label, protocol)").fetchall())
+        found = {name: disagreement(physweep, folder, trial) for trial, name in names.items()}
         assert all(value < TOLERANCE for value in found.values()), f"{task}: {found}"
         print(f"{task}: {len(found)} networks agree to {max(found.values()):.1e}")
 

@@ -10,7 +10,7 @@ mod prior;
 
 pub use entry::Method;
 
-use self::neural::{adaptive_nas, classifier, manual, physics_nas, random};
+use self::neural::{classifier, manual, searched};
 
 pub(crate) fn built_in() -> Vec<Method> {
     vec![
@@ -21,10 +21,10 @@ pub(crate) fn built_in() -> Vec<Method> {
         manual::residual(),
         manual::regularized(),
         manual::embedded(),
-        physics_nas::method(),
-        adaptive_nas::method(),
-        random::random_nas(),
-        random::random_search(),
+        searched::physics_nas(),
+        searched::adaptive_nas(),
+        searched::random_nas(),
+        searched::random_search(),
         manual::graph(),
         classifier::physics_feature(),
         classifier::raw_mlp(),

@@ -110,6 +110,16 @@ impl Architecture {
         ])
     }
 
+    /// Reads the members of an ensemble, between which stands `|`.
+    pub fn parse_all(text: &str) -> Result<Vec<Self>, ComputeError> {
+        text.split('|').map(str::parse).collect()
+    }
+
+    /// The text of an ensemble, without the nodes that reach no output.
+    pub fn write_all(members: &[Self]) -> String {
+        members.iter().map(|member| member.live().to_string()).collect::<Vec<_>>().join(" | ")
+    }
+
     pub fn links(&self) -> &[Link] {
         &self.0
     }
@@ -127,6 +137,21 @@ impl Architecture {
             }
         }
         Self::new(live)
+    }
+
+    /// The live graph with its hidden nodes numbered from 1, so that graphs that differ in nothing else are equal.
+    pub fn renumbered(&self) -> Self {
+        let live = self.live().0;
+        let mut hidden: Vec<State> =
+            live.iter().map(|link| link.node).filter(|node| node.is_hidden()).collect();
+        hidden.dedup();
+        let moved =
+            |state| hidden.iter().position(|&it| it == state).map_or(state, |at| State::Hidden(at as u8 + 1));
+        Self::new(live.iter().map(|link| Link {
+            node: moved(link.node),
+            source: moved(link.source),
+            ..*link
+        }))
     }
 
     pub fn without(&self, link: Link) -> Self {

@@ -14,6 +14,8 @@ pub struct Batch {
     pub x: BatchedColumns,
     /// The targets in the graph's units.
     pub target: BatchedColumns,
+    /// The factor on each target's error. It has no columns if all count alike.
+    pub weights: BatchedColumns,
     /// The conversion to physical units, for a graph that works in scaled ones.
     pub physical: Option<Physical>,
     /// The physics operation and the penalty where they run in double precision, and their rows.
@@ -43,6 +45,7 @@ pub struct BatchedColumns {
 #[derive(Clone, Copy)]
 pub struct Targets<'a> {
     pub y: &'a Matrix,
+    pub weights: Option<&'a Matrix>,
     pub penalised: bool,
 }
 
@@ -103,13 +106,21 @@ impl Batch {
                 }),
             }
         });
-        let encoded = network.inputs.iter().map(|input| {
+        let encoded = network.inputs.iter().enumerate().map(|(at, input)| {
             let raw = input.source.columns(task, inputs);
-            let mapped = input.map.as_ref().map(|map| map.apply(&raw));
+            let mapped =
+                input.map.as_ref().map(|map| match units.and_then(|units| units.transforms.get(at)) {
+                    Some(transform) => transform.apply(map, &raw),
+                    None => map.apply(&raw),
+                });
             let columns = mapped.as_ref().unwrap_or(&raw);
             Samples::from_fn(rows, columns.width(), |row, column| columns.row(row)[column])
         });
+        let weights = targets.and_then(|targets| targets.weights);
         Self {
+            weights: batched(weights.is_some(), outputs, &|row, at| {
+                weights.map_or(1.0, |all| all.row(row)[at])
+            }),
             inputs: encoded.collect(),
             x: batched(physics || penalised, inputs.x.width(), &|row, column| inputs.x.row(row)[column]),
             target: batched(targets.is_some(), outputs, &target),
@@ -128,6 +139,7 @@ impl Batch {
         self.exact.iter_mut().for_each(|exact| exact.load(rows));
         self.x.load(rows);
         self.target.load(rows);
+        self.weights.load(rows);
         if let Some(physical) = &mut self.physical {
             physical.origin.load(rows);
             physical.prior.load(rows);

@@ -36,7 +36,7 @@ impl HiddenLayers {
     pub fn wire(
         &self,
         architecture: &Architecture,
-        input: impl Fn(State, InputColumns) -> Input,
+        mut input: impl FnMut(State, InputColumns) -> Input,
         task: &dyn Task,
         mut layer: impl FnMut(&Link, usize, usize) -> Weights,
     ) -> Network {

@@ -16,7 +16,7 @@ pub const BACKWARD: usize = 1;
 /// The physics operation's departure from the prior, and then the gradient by its layer. The
 /// variables are the columns, the prior, the layer's result, and the gradient by each output.
 pub fn physics(task: &dyn Task, units: &Units) -> Option<Program> {
-    let PhysicsFormulas { operands_of_prior, outputs } = task.physics()?.formulas()?;
+    let PhysicsFormulas { operands_of_prior, outputs } = units.formulas(task)?;
     let (mut graph, width) = (Graph::default(), units.scale.len());
     let [columns, prior, layer, gradients] =
         variables(&mut graph, [task.schema().columns.len(), width, units.operands.len(), width]);

@@ -1,8 +1,9 @@
 //! One edge's part in the forward and the backward pass.
 
 use super::batch::Batch;
+use super::departure::DepartureBound;
 use super::double::{BACKWARD, FORWARD, store};
-use super::{Edge, Graph, Operation};
+use super::{Edge, Network, Operation};
 use crate::kernel::norm::Norm;
 use crate::kernel::{Block, dense, slices};
 use crate::task::Physics;
@@ -32,11 +33,12 @@ pub struct EdgePass {
     unscaled: Block,
     /// Working memory for a physics operation that runs as a formula.
     memory: Vec<f64>,
+    bound: Option<DepartureBound>,
 }
 
 impl EdgePass {
     pub fn new(
-        graph: &Graph,
+        network: &Network,
         edge: &Edge,
         physics: Option<&dyn Physics>,
         capacity: usize,
@@ -45,12 +47,18 @@ impl EdgePass {
         let units = edge.operation.weights().map_or(0, |weights| weights.outputs());
         let (after, scratch, norm_scale) = match (&edge.operation, physics) {
             (Operation::Activated(..), _) => (units, 0, Some(1.0)),
-            (Operation::Physics(_), Some(physics)) => {
-                (graph.widths[edge.target], physics.scratch(), Some(f32::from(!physics.starts_at_zero())))
-            }
+            (Operation::Physics(_), Some(physics)) => (
+                network.graph.widths[edge.target],
+                physics.scratch(),
+                Some(f32::from(!physics.starts_at_zero())),
+            ),
             _ => (0, 0, None),
         };
+        let largest = network.units.as_ref().and_then(|units| units.largest_departure);
         Self {
+            bound: largest
+                .filter(|_| matches!(edge.operation, Operation::Physics(_)))
+                .map(|largest| DepartureBound::new(largest, units, capacity)),
             gate: Gate::Open,
             memory: Vec::new(),
             direct: false,
@@ -68,7 +76,7 @@ impl EdgePass {
 
     pub fn result<'a>(&'a self, operation: &Operation, source: &'a Block) -> &'a Block {
         match operation {
-            Operation::Skip => source,
+            Operation::Skip | Operation::Weighted(_) => source,
             Operation::Linear(_) => &self.layer,
             Operation::Activated(..) | Operation::Physics(_) => &self.after,
         }
@@ -93,7 +101,11 @@ impl EdgePass {
         if let Some(norm) = &mut self.norm {
             norm.forward(&mut self.layer);
         }
+        if let Some(bound) = &mut self.bound {
+            bound.remember(&self.layer);
+        }
         match operation {
+            &Operation::Weighted(weight) => return slices::advance(place, 1.0, weight, source.values()),
             Operation::Activated(_, activation) if self.direct => {
                 return activation.apply(self.layer.values_mut(), place);
             }
@@ -122,6 +134,9 @@ impl EdgePass {
             }
             Operation::Skip | Operation::Linear(_) => {}
         }
+        if let Some(bound) = &mut self.bound {
+            bound.forward(&mut self.after);
+        }
         if self.gate == Gate::Open {
             slices::add(place, self.result(operation, source).values());
         }
@@ -131,7 +146,7 @@ impl EdgePass {
     pub fn backward(&mut self, edge: &Edge, of_target: &Block, physics: Option<&dyn Physics>, batch: &Batch) {
         let own_part = &of_target.values()[edge.offset * of_target.stride()..];
         match &edge.operation {
-            Operation::Skip => return,
+            Operation::Skip | Operation::Weighted(_) => return,
             Operation::Linear(_) => self.delta.values_mut().copy_from_slice(own_part),
             Operation::Activated(_, activation) => {
                 activation.back(self.layer.values_mut(), own_part);
@@ -162,6 +177,9 @@ impl EdgePass {
                     }
                 }
             }
+        }
+        if let Some(bound) = &self.bound {
+            bound.backward(&mut self.delta);
         }
         if let Some(norm) = &mut self.norm {
             norm.backward(&mut self.delta);

@@ -12,6 +12,7 @@ impl Network {
     /// of each edge that has any.
     pub fn loss_and_gradient(&self, task: &dyn Task, rows: &Rows) -> (f32, Vec<Weights>) {
         let objective = Objective::Squared { penalty_weight: 0.0 };
+        let rows = &Rows { inputs: self.with_own_prior(task, rows.inputs.clone()), ..rows.clone() };
         let mut state = TrainingState::new(self.clone(), task, rows, objective, rows.len(), false);
         let loss = state.differentiate(&(0..rows.len() as u32).collect::<Vec<_>>(), GradientOf::Weights);
         (loss, state.gradient())

@@ -149,9 +149,20 @@ fn behind_scaled_units(double: bool) {
         // The first operand is at its floor on some rows.
         let operands = [(0.5, Some(0.0)), (2.0, None), (0.3, Some(0.9)), (0.4, None)];
         let operands = operands.map(|(spread, fall)| Operand { spread, fall }).into();
-        case.network.units = Some(Units { from_prior: true, centre, scale, operands, double });
+        case.network.units =
+            Some(Units { from_prior: true, centre, scale, operands, double, ..Units::default() });
         Case { objective: Objective::Squared { penalty_weight: 1.0 }, ..case }.check();
     });
+}
+
+#[test]
+fn weighted_rows_under_both_losses() {
+    let (task, mut rows) = (task("collision"), small_rows("collision"));
+    rows.weights = Some(Matrix::from_fn(ROWS, 2, |row, output| 0.3 + (row + output) as f64 / 8.0));
+    for objective in [PLAIN, Objective::Huber { threshold: 0.5, penalty_weight: 0.0 }] {
+        let case = Case::new(&*task, &rows, &EVERY_OPERATION.parse().unwrap(), Activation::Silu);
+        Case { objective, ..case }.check();
+    }
 }
 
 #[test]

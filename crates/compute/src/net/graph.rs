@@ -32,19 +32,21 @@ pub enum Operation {
     Activated(Weights, Activation),
     /// A layer that gives the operands of the task's physics operation.
     Physics(Weights),
+    /// The source times a number, by which a member joins an ensemble.
+    Weighted(f32),
 }
 
 impl Operation {
     pub fn weights(&self) -> Option<&Weights> {
         match self {
-            Self::Skip => None,
+            Self::Skip | Self::Weighted(_) => None,
             Self::Linear(weights) | Self::Activated(weights, _) | Self::Physics(weights) => Some(weights),
         }
     }
 
     pub(crate) fn weights_mut(&mut self) -> Option<&mut Weights> {
         match self {
-            Self::Skip => None,
+            Self::Skip | Self::Weighted(_) => None,
             Self::Linear(weights) | Self::Activated(weights, _) | Self::Physics(weights) => Some(weights),
         }
     }
@@ -75,7 +77,7 @@ impl Graph {
             rectified[edge.target] &= match edge.operation {
                 Operation::Skip => rectified[edge.source],
                 Operation::Activated(_, activation) => activation == Activation::Relu,
-                Operation::Linear(_) | Operation::Physics(_) => false,
+                Operation::Linear(_) | Operation::Physics(_) | Operation::Weighted(_) => false,
             };
         }
         rectified

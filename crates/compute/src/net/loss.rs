@@ -11,6 +11,11 @@ pub enum Objective {
     Squared {
         penalty_weight: f64,
     },
+    /// As `Squared`, but an error beyond the threshold counts in proportion to its size.
+    Huber {
+        threshold: f32,
+        penalty_weight: f64,
+    },
     CrossEntropy,
 }
 
@@ -34,16 +39,17 @@ impl<'a> Loss<'a> {
     pub fn new(objective: Objective, task: &'a dyn Task, capacity: usize) -> Self {
         let outputs = || Block::new(task.schema().outputs.len(), capacity);
         let penalty = match (objective, task.penalty()) {
-            (Objective::Squared { penalty_weight }, Some(penalty)) if penalty_weight > 0.0 => {
-                Some(Penalised {
-                    penalty,
-                    weight: penalty_weight as f32,
-                    scratch: Block::new(penalty.scratch(), capacity),
-                    memory: Vec::new(),
-                    predicted: outputs(),
-                    gradient: outputs(),
-                })
-            }
+            (
+                Objective::Squared { penalty_weight } | Objective::Huber { penalty_weight, .. },
+                Some(penalty),
+            ) if penalty_weight > 0.0 => Some(Penalised {
+                penalty,
+                weight: penalty_weight as f32,
+                scratch: Block::new(penalty.scratch(), capacity),
+                memory: Vec::new(),
+                predicted: outputs(),
+                gradient: outputs(),
+            }),
             _ => None,
         };
         Self { objective, penalty }
@@ -55,9 +61,9 @@ impl<'a> Loss<'a> {
 
     /// Returns the batch's loss and writes its gradient.
     pub fn evaluate(&mut self, output: &Block, batch: &Batch, gradient: &mut Block) -> f32 {
-        gradient.clear(batch.rows());
         let misfit = match self.objective {
-            Objective::Squared { .. } => squared_error(output, &batch.target.block, gradient),
+            Objective::Squared { .. } => squared_error(output, batch, gradient),
+            Objective::Huber { threshold, .. } => huber(threshold, output, batch, gradient),
             Objective::CrossEntropy => cross_entropy(output, &batch.target.block, gradient),
         };
         misfit + self.penalty.as_mut().map_or(0.0, |penalised| penalised.add(output, batch, gradient))
@@ -98,18 +104,52 @@ impl Penalised<'_> {
     }
 }
 
-fn squared_error(output: &Block, target: &Block, gradient: &mut Block) -> f32 {
-    let rows = output.rows();
-    let slope = 2.0 / (rows * output.width()) as f32;
-    for ((gradient, output), target) in gradient.columns_mut().zip(output.columns()).zip(target.columns()) {
-        for ((gradient, output), target) in gradient[..rows].iter_mut().zip(output).zip(target) {
-            *gradient = slope * (output - target);
+/// Writes each error times its weight, and zeros in the padding.
+pub fn weighted_errors(output: &Block, batch: &Batch, errors: &mut Block) {
+    let (rows, targets) = (output.rows(), &batch.target.block);
+    errors.clear(rows);
+    for ((errors, output), target) in errors.columns_mut().zip(output.columns()).zip(targets.columns()) {
+        for ((error, output), target) in errors[..rows].iter_mut().zip(output).zip(target) {
+            *error = output - target;
         }
     }
-    slices::dot(gradient.values(), gradient.values()) / (2.0 * slope)
+    weigh(errors, batch);
+}
+
+fn weigh(block: &mut Block, batch: &Batch) {
+    block
+        .values_mut()
+        .iter_mut()
+        .zip(batch.weights.block.values())
+        .for_each(|(value, weight)| *value *= weight);
+}
+
+fn squared_error(output: &Block, batch: &Batch, gradient: &mut Block) -> f32 {
+    let slope = 2.0 / (output.rows() * output.width()) as f32;
+    weighted_errors(output, batch, gradient);
+    slices::scale(gradient.values_mut(), slope);
+    let loss = slices::dot(gradient.values(), gradient.values()) / (2.0 * slope);
+    weigh(gradient, batch);
+    loss
+}
+
+fn huber(threshold: f32, output: &Block, batch: &Batch, gradient: &mut Block) -> f32 {
+    let share = 1.0 / (output.rows() * output.width()) as f32;
+    weighted_errors(output, batch, gradient);
+    let mut totals = [0.0; 8];
+    for errors in gradient.values_mut().as_chunks_mut::<8>().0 {
+        for (error, total) in errors.iter_mut().zip(&mut totals) {
+            let held = error.clamp(-threshold, threshold);
+            *total += held * (2.0 * *error - held);
+            *error = 2.0 * share * held;
+        }
+    }
+    weigh(gradient, batch);
+    share * totals.iter().sum::<f32>()
 }
 
 fn cross_entropy(scores: &Block, target: &Block, gradient: &mut Block) -> f32 {
+    gradient.clear(scores.rows());
     let share = 1.0 / scores.rows() as f32;
     let mut total = 0.0;
     for row in 0..scores.rows() {

@@ -4,8 +4,10 @@
 pub(crate) mod architecture;
 mod batch;
 pub(crate) mod build;
+mod departure;
 mod double;
 mod edge_pass;
+mod ensemble;
 #[cfg(test)]
 mod golden_tests;
 mod gradient;
@@ -18,11 +20,20 @@ mod optimiser;
 mod pass;
 mod probe;
 pub(crate) mod scaled;
+#[cfg(test)]
+mod scaled_tests;
 pub(crate) mod schedule;
 pub(crate) mod search;
+pub(crate) mod stages;
 mod state;
 pub(crate) mod train;
+mod transform;
+mod units;
 
 pub use graph::{Edge, Graph, Operation};
 pub(crate) use loss::Objective;
-pub use network::{Input, InputColumns, Network, Operand, Units};
+pub use network::{Input, InputColumns, Network};
+pub use transform::InputTransform;
+pub(crate) use transform::Preprocessing;
+pub(crate) use units::with_fitted_prior;
+pub use units::{Operand, Units};

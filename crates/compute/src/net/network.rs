@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::Graph;
 use super::batch::Batch;
 use super::pass::Pass;
+use super::{Graph, Units, with_fitted_prior};
 use crate::ComputeError;
 use crate::data::Affine;
 use crate::data::rows::{Inputs, Matrix};
@@ -35,7 +35,7 @@ pub struct Input {
     pub map: Option<Affine>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum InputColumns {
     /// The schema's inputs.
     X,
@@ -44,30 +44,6 @@ pub enum InputColumns {
     Both,
     /// One column of `x`.
     Column(usize),
-}
-
-/// The prediction is `prior (if from_prior) + centre + scale × output`.
-///
-/// A physics edge then gives its departure from the prior, in those units:
-/// `(physics(max(operands_of_prior + spread × layer, floor)) − prior) / scale`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Units {
-    pub from_prior: bool,
-    pub centre: Vec<f64>,
-    pub scale: Vec<f64>,
-    /// The physics operation's operands. It is empty if the graph has no physics edge.
-    pub operands: Vec<Operand>,
-    /// Whether the physics operation runs in double precision.
-    #[serde(default, deserialize_with = "crate::encoding::since_format_2")]
-    pub double: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Operand {
-    /// The change that moves the scaled outputs by about one.
-    pub spread: f64,
-    /// The share of its size in the prior by which it may fall, if that is limited.
-    pub fall: Option<f64>,
 }
 
 impl Input {
@@ -99,16 +75,11 @@ impl InputColumns {
     }
 }
 
-impl Operand {
-    pub(crate) fn floor(&self, of_prior: f64) -> f64 {
-        self.fall.map_or(f64::NEG_INFINITY, |fall| of_prior - fall * of_prior.abs())
-    }
-}
-
-impl Units {
-    /// What an output of zero predicts.
-    pub(crate) fn origin(&self, prior: &[f64], output: usize) -> f64 {
-        self.centre[output] + if self.from_prior { prior[output] } else { 0.0 }
+impl Network {
+    /// `inputs` with the prior that the network was trained on.
+    pub(super) fn with_own_prior(&self, task: &dyn Task, inputs: Inputs) -> Inputs {
+        let parameters = self.units.as_ref().map_or(&[][..], |units| &units.parameters);
+        with_fitted_prior(task, parameters, inputs)
     }
 }
 
@@ -119,14 +90,15 @@ impl Model for Network {
         let places: Vec<u32> = (0..ROWS_ENCODED.min(predicted.height()) as u32).collect();
         for first in (0..predicted.height()).step_by(ROWS_ENCODED) {
             let rows: Vec<usize> = (first..predicted.height().min(first + ROWS_ENCODED)).collect();
-            let mut batch = Batch::new(self, task, &inputs.select(&rows), None, ROWS_A_PASS);
+            let inputs = self.with_own_prior(task, inputs.select(&rows));
+            let mut batch = Batch::new(self, task, &inputs, None, ROWS_A_PASS);
             for places in places[..rows.len()].chunks(ROWS_A_PASS) {
                 batch.load(places, pass.states_mut());
                 pass.forward(&self.graph, &batch);
                 for (output, column) in pass.output().columns().enumerate() {
                     for (&place, &value) in places.iter().zip(column) {
-                        let row = first + place as usize;
-                        predicted.row_mut(row)[output] = match &self.units {
+                        let row = place as usize;
+                        predicted.row_mut(first + row)[output] = match &self.units {
                             None => value.into(),
                             Some(units) => {
                                 units.origin(inputs.prior.row(row), output)

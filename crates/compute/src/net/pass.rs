@@ -38,7 +38,7 @@ impl<'a> Pass<'a> {
         let work = |edge: &Edge| {
             let alike =
                 graph.edges.iter().filter(|other| (other.target, other.offset) == (edge.target, edge.offset));
-            let mut work = EdgePass::new(graph, edge, physics, capacity, normed);
+            let mut work = EdgePass::new(network, edge, physics, capacity, normed);
             work.direct =
                 !searching && alike.count() == 1 && matches!(edge.operation, Operation::Activated(..));
             summed[edge.target] |= !work.direct;
@@ -110,6 +110,12 @@ impl<'a> Pass<'a> {
             let begun = std::mem::replace(&mut self.reached[edge.source], true);
             of_source.set_rows(batch.rows());
             match edge.operation.weights() {
+                None if let Operation::Weighted(weight) = edge.operation => {
+                    if !begun {
+                        of_source.clear(batch.rows());
+                    }
+                    slices::advance(of_source.values_mut(), 1.0, weight, of_target.values());
+                }
                 None if begun => slices::add(of_source.values_mut(), of_target.values()),
                 None => of_source.values_mut().copy_from_slice(of_target.values()),
                 Some(weights) => {

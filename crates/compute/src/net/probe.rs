@@ -16,7 +16,10 @@ const ROUNDING: f64 = 1e-3;
 pub fn probe_physics(task: &dyn Task, physics: &dyn Physics, train: &Rows, units: &mut Units) {
     let inputs = train.inputs.select(&(0..train.len().min(MOST_ROWS)).collect::<Vec<_>>());
     let (mut squares, is_precise) = in_single(physics, &inputs, &units.scale);
-    if let Some(exact) = (!is_precise).then(|| in_double(task, &inputs, units)).flatten() {
+    // Only the formulas can be centred on fitted parameters.
+    if let Some(exact) =
+        (!is_precise || !units.parameters.is_empty()).then(|| in_double(task, &inputs, units)).flatten()
+    {
         (squares, units.double) = (exact, true);
     }
     for (operand, sum) in units.operands.iter_mut().zip(squares) {
@@ -44,7 +47,7 @@ fn in_single(physics: &dyn Physics, inputs: &Inputs, scale: &[f64]) -> (Vec<f64>
         physics.backward(&operands, &x, &mut scratch, &outputs, &mut slopes);
         for (sum, slopes) in squares.iter_mut().zip(slopes.columns()) {
             let scaled = slopes[..count].iter().map(|&slope| f64::from(slope) / scale);
-            *sum += scaled.map(|slope| slope * slope).sum::<f64>();
+            *sum += finite_squares(scaled);
         }
     }
     (squares, is_precise)
@@ -65,10 +68,15 @@ fn in_double(task: &dyn Task, inputs: &Inputs, units: &Units) -> Option<Vec<f64>
         for (sum, slopes) in
             squares.iter_mut().zip(rows.run(&program, BACKWARD, &[&layer, &gradient], &mut memory))
         {
-            *sum += slopes.iter().map(|slope| slope * slope).sum::<f64>();
+            *sum += finite_squares(slopes.iter().copied());
         }
     }
     Some(squares)
+}
+
+/// A row at a cusp, such as √0, says nothing of an operand's units.
+fn finite_squares(slopes: impl Iterator<Item = f64>) -> f64 {
+    slopes.filter(|slope| slope.is_finite()).map(|slope| slope * slope).sum()
 }
 
 fn block(matrix: &Matrix) -> Block {

@@ -15,9 +15,6 @@ pub enum Schedule {
         epochs: u64,
         min_rate: f64,
     },
-    Cosine {
-        steps: u64,
-    },
     Constant {
         steps: u64,
     },
@@ -28,7 +25,7 @@ impl Schedule {
     pub fn budget(self, steps_an_epoch: u64) -> (u64, u64) {
         match self {
             Self::Plateau { epochs, .. } => (epochs, steps_an_epoch),
-            Self::Cosine { steps } | Self::Constant { steps } => (steps, 1),
+            Self::Constant { steps } => (steps, 1),
         }
     }
 
@@ -55,11 +52,8 @@ impl Rate {
         Self { schedule, rate, best_loss: f64::INFINITY, stale_epochs: 0 }
     }
 
-    pub fn at(&self, step: u64) -> f64 {
-        match self.schedule {
-            Schedule::Cosine { steps } => self.rate * cosine(step, steps),
-            _ => self.rate,
-        }
+    pub fn current(&self) -> f64 {
+        self.rate
     }
 
     /// Takes an epoch's loss, and says whether training goes on.
@@ -106,9 +100,9 @@ mod tests {
         let mut rate = Rate::new(Schedule::Plateau { epochs: 1000, min_rate: 0.92 }, 1.0);
         assert!(rate.end_epoch(1.0));
         (0..40).for_each(|_| assert!(rate.end_epoch(0.9991)));
-        assert_eq!(rate.at(0), 1.0);
+        assert_eq!(rate.current(), 1.0);
         assert!(rate.end_epoch(0.9991));
-        assert_eq!(rate.at(0), 0.95);
+        assert_eq!(rate.current(), 0.95);
         (0..40).for_each(|_| assert!(rate.end_epoch(1.0)));
         assert!(!rate.end_epoch(1.0));
     }

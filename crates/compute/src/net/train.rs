@@ -1,4 +1,4 @@
-//! The training loop.
+//! The training loop of the paper's protocol and of the classifiers.
 
 use super::optimiser::StepCounter;
 use super::pass::GradientOf;
@@ -14,8 +14,6 @@ pub struct Training {
     pub objective: Objective,
     pub rule: Rule,
     pub learning_rate: f64,
-    /// AdamW's weight decay is this over the number of rows, so that it weighs less as data grows.
-    pub weight_decay: f64,
     pub batch_size: usize,
     pub schedule: Schedule,
 }
@@ -56,7 +54,7 @@ impl Training {
                         diverged: true,
                     };
                 }
-                state.step(&counter.next_step(rate.at(step), self.weight_decay / order.len() as f64));
+                state.step(&counter.next_step(rate.current(), 0.0));
                 step += 1;
 
                 let train_loss = total / done as f64;

@@ -41,6 +41,12 @@ pub trait Physics: Send + Sync {
     fn formulas(&self) -> Option<PhysicsFormulas> {
         None
     }
+
+    /// The same, but such that the prior's operands give the prior at these values of the task's
+    /// [`Calibration`]. Without it, networks keep the given parameters.
+    fn formulas_at(&self, _values: &[f64]) -> Option<PhysicsFormulas> {
+        None
+    }
 }
 
 /// The variables of both are the schema's columns, then the operands.

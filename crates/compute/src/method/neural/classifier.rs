@@ -62,7 +62,6 @@ fn training(
         objective: Objective::CrossEntropy,
         rule: if settings.text(&OPTIMIZER, optimizer) == "sgd" { Rule::Sgd } else { Rule::Adam },
         learning_rate: settings.real(&LEARNING_RATE, rate),
-        weight_decay: 0.0,
         batch_size: settings.count(&BATCH_SIZE, 32),
         schedule: Schedule::Constant { steps: settings.count(&STEPS, 3000) as u64 },
     })

@@ -1,7 +1,7 @@
 //! The paper's five hand-made blends of prior and network, and any graph that a user writes.
 
 use super::settings::{ARCHITECTURE, OF_TRAINING};
-use super::trainer::{PhysicsUse, Trainer};
+use super::trainer::{PhysicsUse, Trainer, VERSION};
 use crate::ComputeError;
 use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
 use crate::method::Method;
@@ -12,7 +12,7 @@ use crate::task::Task;
 
 pub fn naive() -> Method {
     manual("naive", "A network on the inputs, which never sees the prior", |settings, task| {
-        Fixed::boxed(Architecture::two_layers(&[Op::Fc]), settings, task, false)
+        Fixed::boxed(Architecture::two_layers(&[Op::Fc]), settings, task, 0.0)
     })
 }
 
@@ -20,13 +20,13 @@ pub fn fusion() -> Method {
     manual(
         "fusion",
         "One stream on the inputs and one on the prior, joined by a last layer",
-        |settings, task| Fixed::boxed(Architecture::two_streams(), settings, task, false),
+        |settings, task| Fixed::boxed(Architecture::two_streams(), settings, task, 0.0),
     )
 }
 
 pub fn residual() -> Method {
     manual("residual", "The prior, plus a network on the inputs", |settings, task| {
-        Fixed::boxed(Architecture::two_layers(&[Op::Fc, Op::Skip]), settings, task, false)
+        Fixed::boxed(Architecture::two_layers(&[Op::Fc, Op::Skip]), settings, task, 0.0)
     })
 }
 
@@ -38,14 +38,14 @@ pub fn regularized() -> Method {
             if task.penalty().is_none() {
                 return Err(ComputeError::new("it needs a penalty, and the task has no `constraints`"));
             }
-            Fixed::boxed(Architecture::two_layers(&[Op::Fc]), settings, task, true)
+            Fixed::boxed(Architecture::two_layers(&[Op::Fc]), settings, task, 1.0)
         },
     )
 }
 
 pub fn embedded() -> Method {
     manual("embedded", "A network estimates the parameters of the physical model", |settings, task| {
-        Fixed::boxed(Architecture::two_layers(&[Op::Physics]), settings, task, false)
+        Fixed::boxed(Architecture::two_layers(&[Op::Physics]), settings, task, 0.0)
     })
 }
 
@@ -55,7 +55,10 @@ pub fn graph() -> Method {
         "The `architecture` that you write, trained as a searched one is",
         |settings, task| {
             let text = settings.text(&ARCHITECTURE, "h1 = fc_relu(both); y = skip(prior) + fc(h1)");
-            Ok(Box::new(Fixed { written: true, ..Fixed::read(text.parse()?, settings, task, true)? }))
+            Ok(Box::new(Fixed {
+                written: true,
+                ..Fixed::read(Architecture::parse_all(&text)?, settings, task, PhysicsUse::ALL.penalty)?
+            }))
         },
     );
     method.with_settings(&[&ARCHITECTURE])
@@ -64,11 +67,12 @@ pub fn graph() -> Method {
 type Configure = fn(&mut Settings, &dyn Task) -> Result<Box<dyn Learner>, ComputeError>;
 
 fn manual(name: &str, help: &str, learner: Configure) -> Method {
-    Method::new(name, 2, help, learner, decode::<Network>).with_settings(OF_TRAINING)
+    Method::new(name, VERSION, help, learner, decode::<Network>).with_settings(OF_TRAINING)
 }
 
 struct Fixed {
-    architecture: Architecture,
+    /// One, unless the user wrote an ensemble.
+    graphs: Vec<Architecture>,
     trainer: Trainer,
     /// Whether the user wrote the architecture, in which case the results list its edges.
     written: bool,
@@ -76,37 +80,37 @@ struct Fixed {
 
 impl Fixed {
     fn read(
-        architecture: Architecture,
+        graphs: Vec<Architecture>,
         settings: &mut Settings,
         task: &dyn Task,
-        penalty: bool,
+        penalty: f64,
     ) -> Result<Self, ComputeError> {
-        let uses = PhysicsUse { operation: architecture.has(Op::Physics), penalty };
+        let uses = PhysicsUse { operation: graphs.iter().any(|graph| graph.has(Op::Physics)), penalty };
         if uses.operation && task.physics().is_none() {
             return Err(ComputeError::new(
                 "it needs a physics operation, and the task has no `[parameters]` to estimate",
             ));
         }
-        Ok(Self { architecture, trainer: Trainer::read(settings, task, uses)?, written: false })
+        Ok(Self { graphs, trainer: Trainer::read(settings, task, uses), written: false })
     }
 
     fn boxed(
         architecture: Architecture,
         settings: &mut Settings,
         task: &dyn Task,
-        penalised: bool,
+        penalty: f64,
     ) -> Result<Box<dyn Learner>, ComputeError> {
-        Ok(Box::new(Self::read(architecture, settings, task, penalised)?))
+        Ok(Box::new(Self::read(vec![architecture], settings, task, penalty)?))
     }
 }
 
 impl Learner for Fixed {
     fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost, ComputeError> {
-        Ok(self.trainer.cost(&self.architecture, task, rows))
+        self.trainer.cost(&self.graphs, task, rows)
     }
 
     fn unchanged_since(&self) -> Option<u32> {
-        self.trainer.config.protocol.unchanged_since()
+        self.trainer.unchanged_since()
     }
 
     fn has_curve(&self) -> bool {
@@ -114,7 +118,7 @@ impl Learner for Fixed {
     }
 
     fn fit(&self, job: Job, observer: &mut dyn Observer) -> Result<Fit, ComputeError> {
-        let edges = if self.written { self.architecture.edges() } else { Vec::new() };
-        Ok(Fit { edges, ..self.trainer.train(&self.architecture, job, observer).into() })
+        let edges = if self.written { self.graphs[0].edges() } else { Vec::new() };
+        Ok(Fit { edges, ..self.trainer.fit(&self.graphs, job, observer)? })
     }
 }

@@ -1,13 +1,12 @@
 //! The methods that train a network.
 
-pub mod adaptive_nas;
 pub mod classifier;
 mod cost;
 pub mod manual;
-pub mod physics_nas;
-pub mod random;
+mod paper;
+pub mod searched;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod trainer;
-mod validation;
+mod tuned;

@@ -20,8 +20,8 @@ pub static ACTIVATION: Setting = Setting::new(
 );
 pub static PREPROCESSING: Setting = Setting::new(
     "preprocessing",
-    Kind::Choice(&["whiten", "standardise"]),
-    "What is done to a network's inputs, under `tuned`",
+    Kind::Choice(&["auto", "whiten", "standardise"]),
+    "What is done to a network's inputs, under `tuned`; `auto` lets validation choose",
 );
 pub static OPTIMIZER: Setting =
     Setting::new("optimizer", Kind::Choice(&["adam", "sgd"]), "How a classifier's weights are stepped");
@@ -34,11 +34,15 @@ pub static MIN_LEARNING_RATE: Setting = Setting::new(
     Kind::Real(0.0, 1e6),
     "Under `paper`, training ends once the rate is below this",
 );
-pub static STEPS: Setting = Setting::new("steps", Kind::Integer(1, MOST_STEPS), "Minibatches in a training");
+pub static STEPS: Setting = Setting::new(
+    "steps",
+    Kind::Integer(1, MOST_STEPS),
+    "Minibatches in a training; under `tuned`, validation may end it sooner",
+);
 pub static WEIGHT_DECAY: Setting = Setting::new(
     "weight_decay",
     Kind::Real(0.0, 1e9),
-    "Under `tuned`, AdamW's weight decay is this over the number of training rows",
+    "Under `tuned`, the last stages' weight decay in AdamW is this over the number of training rows",
 );
 pub static OPERAND_FALL: Setting = Setting::new(
     "operand_fall",
@@ -49,8 +53,8 @@ pub static PENALTY_WEIGHT: Setting =
     Setting::new("penalty_weight", Kind::Real(0.0, 1e12), "The weight of the physics penalty in the loss");
 pub static ARCHITECTURE: Setting = Setting::new(
     "architecture",
-    Kind::Text(|text| Ok(text.parse::<Architecture>()?.live().to_string())),
-    "A graph, written as in the `architecture` column",
+    Kind::Text(|text| Ok(Architecture::write_all(&Architecture::parse_all(text)?))),
+    "A graph, or under `tuned` several with `|` between them, written as in the `architecture` column",
 );
 pub static NODES: Setting = Setting::new(
     "nodes",

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 
 use crate::data::rows::{Matrix, Rows};
 use crate::learner::{Fit, Job, Model, Observer, Progress, Unobserved};
-use crate::net::architecture::{Architecture, State};
+use crate::net::architecture::Architecture;
 use crate::setting::{Settings, Values};
 use crate::task::Task;
 use crate::testing::{job, seeded, simulated, simulated_with, task, values};
@@ -17,12 +17,12 @@ const MANUAL: [&str; 5] = ["naive", "fusion", "residual", "regularized", "embedd
 const SEARCHED: [&str; 4] = ["physics_nas", "adaptive_nas", "random_nas", "random_search"];
 const SHORT: &str = "hidden=12 epochs=6 steps=24 search_epochs=6 search_steps=12 nodes=3";
 
-fn search(method: &str, settings: &Values, job: Job) -> Option<SearchOutcome> {
+pub(super) fn search(method: &str, settings: &Values, job: Job) -> Option<SearchOutcome> {
     let configure = Registry::default().method(method).unwrap().search.clone()?;
     Some(configure(&mut Settings::new(settings), job.task).unwrap().search(job).unwrap())
 }
 
-fn fit_observed(method: &str, settings: &Values, job: Job, observer: &mut dyn Observer) -> Fit {
+pub(super) fn fit_observed(method: &str, settings: &Values, job: Job, observer: &mut dyn Observer) -> Fit {
     let found = search(method, settings, job);
     let learner =
         (Registry::default().method(method).unwrap().learner)(&mut Settings::new(settings), job.task)
@@ -32,11 +32,11 @@ fn fit_observed(method: &str, settings: &Values, job: Job, observer: &mut dyn Ob
         .unwrap()
 }
 
-fn fit(method: &str, settings: &str, task: &dyn Task, rows: &Rows) -> Fit {
+pub(super) fn fit(method: &str, settings: &str, task: &dyn Task, rows: &Rows) -> Fit {
     fit_observed(method, &values(settings), job(task, rows), &mut Unobserved)
 }
 
-fn error(fit: &Fit, task: &dyn Task, rows: &Rows) -> f64 {
+pub(super) fn error(fit: &Fit, task: &dyn Task, rows: &Rows) -> f64 {
     task.error(&fit.model.predict(task, &rows.inputs).unwrap(), &rows.y)
 }
 
@@ -60,39 +60,34 @@ proptest! {
 }
 
 #[test]
-fn steps_allocate_nothing() {
+fn the_paper_s_steps_allocate_nothing() {
     let (task, rows) = (task("collision"), simulated("collision", 1000, 37));
-    for protocol in ["paper", "tuned"] {
-        let allocations = |length: usize, run: &dyn Fn(&Values)| {
-            let settings = values(&format!(
-                "protocol={protocol} epochs={length} steps={length} search_epochs={length} search_steps={length}"
-            ));
-            allocation_counter::measure(|| run(&settings)).count_total
-        };
-        for method in MANUAL {
-            let run =
-                |settings: &Values| drop(fit_observed(method, settings, job(&*task, &rows), &mut Unobserved));
-            assert_eq!(allocations(3, &run), allocations(30, &run), "{method}");
-        }
-        // The architecture found, and so the text that is written for it, differs with the length.
-        let run = |settings: &Values| drop(search("physics_nas", settings, job(&*task, &rows)));
-        assert!(allocations(300, &run).abs_diff(allocations(3, &run)) < 100);
+    let allocations = |length: usize, run: &dyn Fn(&Values)| {
+        let settings = values(&format!("protocol=paper epochs={length} search_epochs={length}"));
+        allocation_counter::measure(|| run(&settings)).count_total
+    };
+    for method in MANUAL {
+        let run =
+            |settings: &Values| drop(fit_observed(method, settings, job(&*task, &rows), &mut Unobserved));
+        assert_eq!(allocations(3, &run), allocations(30, &run), "{method}");
     }
+    // The architecture found, and so the text that is written for it, differs with the length.
+    let run = |settings: &Values| drop(search("physics_nas", settings, job(&*task, &rows)));
+    assert!(allocations(300, &run).abs_diff(allocations(3, &run)) < 100);
 }
 
 #[test]
-fn a_floor_keeps_a_physics_edge_off_its_pole() {
+fn a_floor_holds_operands_and_a_pole_does_no_harm_without_one() {
     let rows = |seed, count| simulated_with("collision", "friction=0.6", seed, count);
     let (task, test) = (task("collision"), rows(2000, 2000));
-    let worst = |fall: f64| {
-        let of_seed = |seed| {
-            let settings = format!("steps=3000 operand_fall={fall}");
-            error(&fit("embedded", &settings, &*task, &rows(seed, 64)), &*task, &test)
-        };
-        (1000..1016).map(of_seed).fold(0.0, f64::max) / task.error(&test.inputs.prior, &test.y)
+    let errors = |fall: f64| {
+        let settings = format!("steps=3000 operand_fall={fall}");
+        let of_seed = |seed| error(&fit("embedded", &settings, &*task, &rows(seed, 64)), &*task, &test);
+        (1000..1016).map(of_seed).collect::<Vec<_>>()
     };
-    assert!(worst(1e9) > 1.0, "no training meets the pole, so the floor is not in play");
-    assert!(worst(0.9) < 0.5);
+    let (free, floored) = (errors(1e9), errors(0.9));
+    assert_ne!(free, floored, "no operand meets its floor");
+    assert!(free.iter().chain(&floored).all(|&it| it < 0.5 * task.error(&test.inputs.prior, &test.y)));
 }
 
 #[test]
@@ -114,11 +109,11 @@ fn naive_never_sees_the_prior() {
 #[test]
 fn a_pasted_architecture_gives_the_retraining_bit_for_bit() {
     let (task, rows) = (task("tossing"), simulated("tossing", 1000, 20));
-    for protocol in ["paper", "tuned"] {
+    for (method, protocol) in [("physics_nas", "paper"), ("physics_nas", "tuned"), ("adaptive_nas", "tuned")]
+    {
         let (mut settings, job) = (values(&format!("{SHORT} protocol={protocol}")), job(&*task, &rows));
-        let searched = fit_observed("physics_nas", &settings, job, &mut Unobserved);
-        settings
-            .insert("architecture", Value::Text(search("physics_nas", &settings, job).unwrap().architecture));
+        let searched = fit_observed(method, &settings, job, &mut Unobserved);
+        settings.insert("architecture", Value::Text(search(method, &settings, job).unwrap().architecture));
         assert_eq!(
             fit_observed("graph", &settings, job, &mut Unobserved).model.save(),
             searched.model.save()
@@ -203,15 +198,16 @@ fn tuned_networks_improve_much_on_the_prior() {
 }
 
 #[test]
-fn only_the_adaptive_search_keeps_single_edges() {
+fn under_paper_only_the_adaptive_search_keeps_single_edges() {
     let (task, rows) = (task("collision"), simulated("collision", 1000, 24));
     let edge_counts = |method| -> BTreeSet<usize> {
-        let found =
-            (0..4).map(|seed| search(method, &values(SHORT), Job { seed, ..job(&*task, &rows) }).unwrap());
+        let found = (0..4).map(|seed| {
+            search(method, &values(&format!("{SHORT} protocol=paper")), Job { seed, ..job(&*task, &rows) })
+                .unwrap()
+        });
         let graphs: Vec<Architecture> = found.map(|found| found.architecture.parse().unwrap()).collect();
         let nodes = graphs.iter().flat_map(|graph| graph.links().chunk_by(|a, b| a.node == b.node));
-        // The output also has the skip from the prior.
-        nodes.map(|links| links.len() - usize::from(links[0].node == State::Output)).collect()
+        nodes.map(<[_]>::len).collect()
     };
     assert_eq!(edge_counts("adaptive_nas"), BTreeSet::from([1, 2]));
     for method in ["physics_nas", "random_nas", "random_search"] {

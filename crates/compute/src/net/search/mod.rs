@@ -1,5 +1,6 @@
 //! The gated search of PhysicsNAS: weights and logits take turns, each on half the training rows.
 
+mod ablation;
 pub(crate) mod logits;
 mod space;
 pub(super) mod supernet;
@@ -19,6 +20,8 @@ use crate::seed::Stream;
 pub struct GatedSearch {
     pub objective: Objective,
     pub length: Length,
+    /// The share of the search in which only the weights move.
+    pub warm_up: f64,
     pub batch_size: usize,
     pub learning_rate: f64,
     pub arch_learning_rate: f64,
@@ -33,8 +36,8 @@ pub enum Length {
     Steps(u64),
 }
 
-pub struct Searched {
-    pub logits: Logits,
+pub struct Searched<'a> {
+    pub supernet: Supernet<'a>,
     pub history: Vec<Probabilities>,
     pub diverged: bool,
 }
@@ -51,7 +54,13 @@ impl GatedSearch {
     }
 
     /// `network` has an edge for each of the space's candidates.
-    pub fn run(&self, space: &Space, network: Network, halves: [Vec<u32>; 2], job: Job) -> Searched {
+    pub fn run<'a>(
+        &self,
+        space: &'a Space,
+        network: Network,
+        halves: [Vec<u32>; 2],
+        job: Job<'a>,
+    ) -> Searched<'a> {
         let [mut for_weights, mut for_logits] = halves;
         let mut gates = Stream::new(job.seed, "gates", 0);
         let mut shuffler = Stream::new(job.seed, "search batches", 0);
@@ -77,9 +86,12 @@ impl GatedSearch {
             shuffler.shuffle(&mut for_logits);
             for index in 0..batches.min((budget * unit - step) as usize) {
                 let decay = cosine(step / unit, budget);
-                supernet.logits.sample(space, &mut gates, &mut sample);
-                let rows = batch(&for_logits, index, self.batch_size);
-                let logit_loss = supernet.step_logits(&sample, rows, self.arch_learning_rate * decay);
+                let mut logit_loss = 0.0;
+                if step as f64 >= self.warm_up * (budget * unit) as f64 {
+                    supernet.logits.sample(space, &mut gates, &mut sample);
+                    let rows = batch(&for_logits, index, self.batch_size);
+                    logit_loss = supernet.step_logits(&sample, rows, self.arch_learning_rate * decay);
+                }
                 supernet.logits.sample(space, &mut gates, &mut sample);
                 let rows = batch(&for_weights, index, self.batch_size);
                 let (loss, _) = supernet.step_weights(
@@ -89,7 +101,7 @@ impl GatedSearch {
                     self.weight_decay / job.train.len() as f64,
                 );
                 if !(logit_loss.is_finite() && loss.is_finite() && supernet.logits.is_finite()) {
-                    return Searched { logits: supernet.logits, history, diverged: true };
+                    return Searched { supernet, history, diverged: true };
                 }
                 step += 1;
             }
@@ -99,7 +111,7 @@ impl GatedSearch {
                 history.push(supernet.logits.probabilities(space, epoch));
             }
         }
-        Searched { logits: supernet.logits, history, diverged: false }
+        Searched { supernet, history, diverged: false }
     }
 }
 

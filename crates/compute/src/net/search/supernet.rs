@@ -4,6 +4,7 @@ use super::logits::Logits;
 use super::space::{GateSample, Space};
 use crate::kernel::adam::Rule;
 use crate::learner::Job;
+use crate::net::architecture::Architecture;
 use crate::net::edge_pass::Gate;
 use crate::net::optimiser::StepCounter;
 use crate::net::pass::GradientOf;
@@ -13,7 +14,8 @@ use crate::net::{Network, Objective};
 const CLIP_NORM: f32 = 10.0;
 
 pub struct Supernet<'a> {
-    space: &'a Space,
+    pub(super) space: &'a Space,
+    capacity: usize,
     state: TrainingState<'a>,
     counter: StepCounter,
     pub logits: Logits,
@@ -32,7 +34,7 @@ impl<'a> Supernet<'a> {
     ) -> Self {
         let live = vec![false; network.graph.widths.len()];
         let state = TrainingState::new(network, job.task, job.train, objective, capacity, true);
-        Self { space, state, counter: StepCounter::new(Rule::Adam), logits, live }
+        Self { space, capacity, state, counter: StepCounter::new(Rule::Adam), logits, live }
     }
 
     /// Returns the loss.
@@ -64,6 +66,16 @@ impl<'a> Supernet<'a> {
         let norm = self.state.clip(CLIP_NORM);
         self.state.step(&self.counter.next_step(rate, weight_decay));
         (loss, norm)
+    }
+
+    /// The sum of the squared errors that one graph has on these rows with the shared weights.
+    pub(super) fn squared_error(&mut self, graph: &Architecture, rows: &[u32]) -> f64 {
+        for (edge, link) in self.state.pass.edges.iter_mut().zip(self.space.candidates.links()) {
+            edge.gate = if graph.links().contains(link) { Gate::Open } else { Gate::Closed };
+        }
+        let mut errors = Vec::new();
+        rows.chunks(self.capacity.min(16)).for_each(|rows| self.state.errors(rows, &mut errors));
+        crate::linalg::dot(&errors, &errors)
     }
 
     /// A weight step computes only the sampled operations that reach the output. A logit step also

@@ -27,6 +27,12 @@ pub(super) fn bounded(graph: &mut Graph, parameter: &Parameter, operand: Term) -
     graph.with(Min, raised, max)
 }
 
+/// `value`, held within such bounds as the parameter has.
+pub(super) fn clamped(graph: &mut Graph, parameter: &Parameter, value: Term) -> Term {
+    let raised = parameter.min.map_or(value, |min| graph.with(Max, value, min));
+    parameter.max.map_or(raised, |max| graph.with(Min, raised, max))
+}
+
 /// From a value that starts on a bound, operands of both signs lead inward, by less than `width`.
 fn reflected(graph: &mut Graph, operand: Term, size: f64, width: f64) -> Term {
     let magnitude = graph.unary(Unary::Abs, operand);

@@ -2,24 +2,16 @@
 
 use physweep_records::SearchOutcome;
 
-use super::physics_nas::{Gated, searched};
-use super::validation::{CrossValidator, Validation};
+use super::Gated;
+use super::validation::{Validation, Validator};
 use crate::ComputeError;
 use crate::learner::{Cost, Job, Search};
-use crate::method::Method;
+use crate::method::neural::searched::gated_outcome;
 use crate::net::architecture::{Architecture, Link, Op, State};
 use crate::net::search::logits::Logits;
 use crate::seed::Stream;
 use crate::setting::Settings;
 use crate::task::Task;
-
-pub fn method() -> Method {
-    searched(
-        "adaptive_nas",
-        "The gated search proposes graphs; validation picks one, and drops the edges that do not help",
-        |settings, task| Ok(Box::new(Adaptive::read(settings, task)?)),
-    )
-}
 
 /// Proposals drawn from the final logits, beside the likeliest ones.
 const DRAWN: usize = 2;
@@ -34,8 +26,8 @@ pub struct Adaptive {
 }
 
 impl Adaptive {
-    pub fn read(settings: &mut Settings, task: &dyn Task) -> Result<Self, ComputeError> {
-        Ok(Self { gated: Gated::read(settings, task)?, validation: Validation::read(settings, task)? })
+    pub fn read(settings: &mut Settings, task: &dyn Task) -> Self {
+        Self { gated: Gated::read(settings, task), validation: Validation::read(settings, task) }
     }
 
     pub fn multiply_adds(&self, task: &dyn Task, rows: usize) -> f64 {
@@ -62,15 +54,12 @@ impl Adaptive {
     }
 
     /// From the output back, each node gives up an edge if that scores no worse.
-    fn pruned(&self, mut best: Architecture, validator: &mut CrossValidator) -> Architecture {
+    fn pruned(&self, mut best: Architecture, validator: &mut Validator) -> Architecture {
         let mut nodes: Vec<State> = best.links().iter().rev().map(|link| link.node).collect();
         nodes.dedup();
         for node in nodes {
             let live = best.live();
-            let own = live
-                .links()
-                .iter()
-                .filter(|&&link| link.node == node && Some(link) != self.gated.space.given);
+            let own = live.links().iter().filter(|link| link.node == node);
             best = validator.best(own.map(|&link| best.without(link)).chain([best.clone()]));
         }
         best
@@ -90,8 +79,8 @@ impl Search for Adaptive {
     fn search(&self, job: Job) -> Result<SearchOutcome, ComputeError> {
         let mut validator = self.validation.validator(job)?;
         let searched = self.gated.run(job)?;
-        let proposals = self.proposals(&searched.logits, job.seed);
+        let proposals = self.proposals(&searched.supernet.logits, job.seed);
         let best = validator.best(proposals);
-        Ok(self.gated.outcome(&self.pruned(best, &mut validator), searched))
+        Ok(gated_outcome(&[self.pruned(best, &mut validator)], &self.gated.space, searched))
     }
 }
