@@ -1,8 +1,9 @@
-"""Checks a sweep's tables and report against DuckDB, scipy, pdflatex and Chromium.
+"""Checks a sweep's tables and report against DuckDB, scipy, pdflatex, Chromium and axe-core.
 
 Usage: check_report.py PHYSWEEP [RESULTS_FOLDER...]
 
 With folders, it only recomputes their numbers. Without, it runs small sweeps of its own and checks everything.
+That needs `npm install --prefix target/node --no-save axe-core`.
 """
 
 import shutil
@@ -15,7 +16,7 @@ from report_checks import browser, formats, manual, numbers, sweeps
 
 
 def files(folder: Path) -> dict[Path, bytes]:
-    paths = [folder / "report.html", *folder.glob("tables/*"), *folder.glob("figures/*")]
+    paths = [folder / "report.html", *folder.glob("tables/*"), *folder.glob("figures/**/*.*")]
     return {path.relative_to(folder): path.read_bytes() for path in paths}
 
 
@@ -46,7 +47,7 @@ def main() -> None:
         manual.check_queries(results)
         formats.check(results)
         browser.check(results)
-        check_rebuild(physweep, results / "quick")
+        check_rebuild(physweep, results / "hulls")
 
 
 if __name__ == "__main__":

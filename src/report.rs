@@ -2,25 +2,38 @@
 
 use std::path::Path;
 
-use physweep_records::{Phase, Results};
+use physweep_records::{Phase, ReportOptions, Results};
 use physweep_report::counted;
 use physweep_sweep::journal::RecordedJobs;
 use physweep_sweep::{Folder, Sweep};
 
-use crate::{Context, Error, Event, Report};
+use crate::{Context, Error, Event, Report, SweepText};
 
 /// Builds tables, figures and the HTML page from a folder's Parquet files. A folder that has only a
 /// journal, as a stopped first run and shards leave it, gets its Parquet files first.
 pub fn report(folder: &Path, context: &mut Context) -> Result<Report, Error> {
+    report_with(folder, None, context)
+}
+
+/// Like [`report`], but the `[report]` table of any `sweep` takes the place of the one that the results
+/// were gathered with. Nothing else of that sweep is read.
+pub fn report_with(folder: &Path, sweep: Option<&SweepText>, context: &mut Context) -> Result<Report, Error> {
+    let build = |context: &mut Context| {
+        let options =
+            |sweep: &SweepText| sweep.report_options(&physweep_report::axes(folder).map_err(from_report)?);
+        build_report(folder, sweep.map(options).transpose()?.as_ref(), context)
+    };
     if has_tables(folder) {
         Folder::check_format(folder)?;
-        context.emit(Event::TablesReady(folder));
-        return build_report(folder, context);
+        if sweep.is_none() {
+            context.emit(Event::TablesReady(folder));
+        }
+        return build(context);
     }
     let stored = Folder::existing(folder)?;
     let _lock = context.lock(&stored)?;
     let missing = write_finished(stored.sweep(context.registry)?, &stored, true, context)?;
-    let report = build_report(folder, context)?;
+    let report = build(context)?;
     missing.iter().for_each(|missing| context.emit(Event::Note(&missing.to_string())));
     Ok(report)
 }
@@ -31,7 +44,7 @@ pub fn gather(folder: &Path, no_report: bool, context: &mut Context) -> Result<(
     gather_snapshot(folder, None, no_report, context)
 }
 
-/// The methods' errors as a table in plain text, from a folder's Parquet files.
+/// The methods' errors and the report's first answer in plain text, from a folder's Parquet files.
 pub fn summary_table(folder: &Path) -> Result<String, Error> {
     physweep_report::terminal_table(folder).map_err(from_report)
 }
@@ -83,12 +96,16 @@ pub(crate) fn write_results(
     physweep_report::write_tables(&results, folder).map_err(from_report)?;
     drop(results);
     context.emit(Event::TablesReady(folder));
-    if no_report { Ok(()) } else { build_report(folder, context).map(drop) }
+    if no_report { Ok(()) } else { build_report(folder, None, context).map(drop) }
 }
 
-fn build_report(folder: &Path, context: &mut Context) -> Result<Report, Error> {
+fn build_report(
+    folder: &Path,
+    options: Option<&ReportOptions>,
+    context: &mut Context,
+) -> Result<Report, Error> {
     context.check_cancelled()?;
-    let report = physweep_report::build(folder).map_err(from_report)?;
+    let report = physweep_report::build_with(folder, options).map_err(from_report)?;
     context.emit(Event::ReportWritten(&report));
     Ok(report)
 }

@@ -1,75 +1,71 @@
-"""Drives the report's pages in headless Chromium."""
+"""Opens each report alone, as if it had been mailed, in headless Chromium at a desktop's and a phone's width."""
 
 import shutil
 from pathlib import Path
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
-from .sweeps import LABELS
+from . import reading
 
-# Texts of a figure that touch each other or leave it. Turned texts have no true box to compare.
-COLLISIONS = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
+AXE = Path(__file__).parents[2] / "target/node/node_modules/axe-core/axe.min.js"
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+SCREENS = {"desktop": (1280, 800), "phone": (360, 740)}
+
+# Texts of a figure that touch each other, leave it, or are too small to read.
+ILLEGIBLE = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
   const frame = svg.getBoundingClientRect();
   const texts = [...svg.querySelectorAll("text")].map((text) => [text, text.getBoundingClientRect()])
     .filter(([text, box]) => box.width && text.textContent.trim());
-  const outside = texts.filter(([, b]) => b.left < frame.left || b.right > frame.right || b.top < frame.top || b.bottom > frame.bottom);
-  const level = texts.filter(([text]) => !text.getAttribute("transform")?.includes("-45"));
-  const touch = (a, b) => a.left + 1 < b.right && b.left + 1 < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
-  const touching = level.filter(([, a], index) => level.slice(0, index).some(([, b]) => touch(a, b)));
-  return [...outside, ...touching].map(([text]) => `${svg.parentNode.id}: ${text.textContent}`);
+  const outside = texts.filter(([, b]) => b.left < frame.left - 1 || b.right > frame.right + 1 || b.top < frame.top - 1 || b.bottom > frame.bottom + 1);
+  const touch = (a, b) => a.left + 2 < b.right && b.left + 2 < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
+  const touching = texts.filter(([, a], index) => texts.slice(0, index).some(([, b]) => touch(a, b)));
+  const small = texts.filter(([text]) => parseFloat(getComputedStyle(text).fontSize) * frame.width / svg.viewBox.baseVal.width < 10);
+  return [...outside, ...touching, ...small].map(([text]) => `${svg.closest("[id]").id}: ${text.textContent}`);
 })"""
+# A drawing is one image to a screen reader, and axe is slow on its thousands of marks.
+SERIOUS = """async () => (await axe.run({ exclude: ["svg > *"] }, { resultTypes: ["violations"], preload: false })).violations
+  .filter((it) => ["serious", "critical"].includes(it.impact)).map((it) => `${it.id}: ${it.nodes[0].html.slice(0, 200)}`)"""
 
 
-def check_hover_and_hiding(page: Page) -> None:
-    cell = page.locator("#errors td[data-method='1']").first
-    cell.hover()
-    expect(page.locator("#tip")).to_contain_text(cell.locator("small").inner_text())
-    marks = page.locator("#figure-error-by-train_size [data-method='0'] [data-tip]")
-    marks.first.scroll_into_view_if_needed()
-    page.wait_for_timeout(100)
-    marks.first.hover(force=True)
-    expect(page.locator("#tip")).to_contain_text("median mean_distance (m)")
-    page.get_by_label("prior", exact=True).uncheck()
-    expect(page.locator("[data-method='0']:visible")).to_have_count(0)
-    expect(cell).to_be_visible()
-    page.get_by_label("prior", exact=True).check()
-    expect(marks.first).to_be_visible()
-
-
-def check_player(page: Page) -> None:
-    frames = page.locator("#player [data-step]:visible")
-    page.get_by_label("Setting").select_option(index=1)
-    last = frames.all_text_contents()
-    page.get_by_label("Training step").fill("0")
-    expect(frames).to_have_count(2)
-    assert frames.all_text_contents() != last and all("test accuracy" in text for text in last)
-    page.get_by_role("button", name="Play").click()
-    expect(page.locator("output")).to_have_text("step 200", timeout=30_000)
-    assert frames.all_text_contents() == last
-
-
-def check_labels(page: Page) -> None:
-    assert page.locator("nav label").all_text_contents() == [*LABELS, "wild"]
-    expect(page.locator("script")).to_have_count(1)
-    expect(page.locator(".gaps")).to_contain_text("(wild) diverged")
+def faults_of(page: Page) -> list[str]:
+    """What is wrong with any page, with all its tables unfolded."""
+    page.evaluate("document.querySelectorAll('details').forEach((it) => (it.open = true))")
+    page.evaluate(AXE.read_text())
+    faults: list[str] = page.evaluate(ILLEGIBLE) + page.evaluate(SERIOUS)
+    if page.evaluate("document.documentElement.scrollWidth") > reading.width(page):
+        faults.append("the page is wider than the screen")
+    return faults
 
 
 def check(results: Path) -> None:
-    checks = {"quick": check_hover_and_hiding, "projectile": check_player, "labels": check_labels}
+    faults: list[str] = []
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        faults: list[str] = []
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on(
-            "request",
-            lambda it: None if it.is_navigation_request() or it.url[:5] == "data:" else faults.append(it.url),
-        )
-        for folder in sorted(results.iterdir()):
-            page.goto((folder / "report.html").as_uri())
-            page.evaluate("document.fonts.ready.then(() => null)")
-            faults += page.evaluate(COLLISIONS)
-            if folder.name in checks:
-                checks[folder.name](page)
-        assert not faults, faults
-    print("the pages work in Chromium, with no errors, requests or colliding texts")
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        for screen, (width, height) in SCREENS.items():
+            page = browser.new_page(viewport={"width": width, "height": height}, has_touch=screen == "phone")
+            page.on("console", lambda message: faults.append(message.text))
+            page.on("pageerror", lambda error: faults.append(error.message))
+            page.on(
+                "request",
+                lambda it: (
+                    None if it.is_navigation_request() or it.url[:5] == "data:" else faults.append(it.url)
+                ),
+            )
+            for folder in sorted(results.iterdir()):
+                mailed = shutil.copy(folder / "report.html", results.parent / f"{folder.name}.html")
+                page.goto(Path(mailed).as_uri())
+                page.evaluate("document.fonts.ready.then(() => null)")
+                for one in [reading.check_first_screen, *reading.CHECKS.get(folder.name, [])]:
+                    one(page, folder)
+                faults.extend(f"{folder.name}, {screen}: {fault}" for fault in faults_of(page))
+    assert not faults, faults
+    print(
+        "the pages work at both widths, with no errors, requests, illegible texts or serious finding of axe"
+    )

@@ -27,7 +27,8 @@ def check_types(results: Path) -> None:
     }
     seen = set()
     for table in TABLES:
-        first, *rest = (query(folder, f"DESCRIBE {table}") for folder in results.iterdir())
+        folders = [path.parent for path in results.glob(f"*/{table}.parquet")]
+        first, *rest = (query(folder, f"DESCRIBE {table}") for folder in folders)
         assert all(other == first for other in rest), table
         for column in first:
             name, kind = column["column_name"], column["column_type"].replace("(VARCHAR, DOUBLE)", "")
@@ -39,9 +40,7 @@ def check_types(results: Path) -> None:
         reals = " OR ".join(
             f'NOT isfinite("{it["column_name"]}")' for it in first if it["column_type"] == "DOUBLE"
         )
-        assert not any(
-            query(folder, f"FROM {table} WHERE {reals or 'false'}") for folder in results.iterdir()
-        )
+        assert not any(query(folder, f"FROM {table} WHERE {reals or 'false'}") for folder in folders)
     assert seen >= documented.keys(), documented.keys() - seen
     print(f"DuckDB reads {len(seen)} columns with the documented types")
 

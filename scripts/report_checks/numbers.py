@@ -21,6 +21,8 @@ TABLES = [
     "summary",
     "blocks",
     "parameters",
+    "predictions",
+    "explanations",
     "curves",
     "edges",
     "search",
@@ -34,7 +36,7 @@ MEDIAN = "(quantile_disc({0}, 0.5) - quantile_disc(-({0}), 0.5)) / 2"
 
 def query(folder: Path, sql: str) -> list[Row]:
     with duckdb.connect() as database:
-        for table in TABLES:
+        for table in (table for table in TABLES if table in sql):
             database.read_parquet(str(folder / f"{table}.parquet")).create_view(table)
         found = database.sql(sql)
         return [dict(zip(found.columns, row, strict=True)) for row in found.fetchall()]
@@ -218,7 +220,8 @@ def check_other_measures(folder: Path, settings: list[list[Row]]) -> int:
         "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = 'physweep'", [path]
     ).fetchall()
     labels = {cell["method"]: cell["label"] for setting in settings for cell in reversed(setting)}
-    usual = [labels[method] for method in ["naive", "raw_mlp", "prior"] if method in labels]
+    usual = [cell["label"] for cell in settings[0] if cell.get("physics") is False]
+    usual += [labels[method] for method in ["naive", "raw_mlp", "prior"] if method in labels]
     baseline = json.loads(about)["report"]["baseline"] or [*usual, settings[0][0]["label"]][0]
     gains = {}
     for setting in settings:

@@ -1,6 +1,7 @@
 """Small sweeps that between them reach every part of the report."""
 
 import json
+import math
 import subprocess
 from pathlib import Path
 
@@ -19,6 +20,12 @@ METHODS = ", ".join(
 LETTERS = (
     "".join(map(chr, [*range(0xA1, 0x180), *range(0x391, 0x3A2), *range(0x3A3, 0x3CA)])) + "–—‘’“”…€→ȘșȚț≤≥−"
 )
+
+NAMES = {
+    "auto": "Gaussian process on the fitted power law",
+    "train_size": "Towing runs",
+    "metric": "RMS error of the drag (N)",
+}
 
 SWEEPS = {
     "quick": """
@@ -79,14 +86,47 @@ SWEEPS = {
         [report]
         rows = ["train_size"]
         columns = ["method"]
+        width = "one-column"
+    """,
+    "hulls": f"""
+        task = "table"
+        seeds = 8
+        [data]
+        path = "hulls.csv"
+        inputs = ["speed", "trim"]
+        categories = ["hull"]
+        outputs = ["drag"]
+        keep_predictions = true
+        [prior]
+        drag = "a * speed^2"
+        [parameters]
+        a = {{ value = 1, by = "hull" }}
+        [grid]
+        method = ["prior", "calibrated", "auto", {{ label = "no physics", method = "auto", physics = false }}]
+        train_size = [24, 48]
+        [report]
+        names = {{ {", ".join(f'{key} = "{name}"' for key, name in NAMES.items())} }}
+        column_names = {{ speed = "Speed (m/s)" }}
+    """,
+    "alone": """
+        task = "tossing"
+        [grid]
+        method = "linear"
     """,
 }
+HULLS = ["round bilge with a long keel", "hard chine", "catamaran"]
 
 
 def run_all(physweep: str, scratch: Path) -> Path:
     """Returns the folder that holds each sweep's results."""
     rows = (f"{x},{2 * x + x * 7 % 5},{x * 3 % 4 - x}\n" for x in range(40))
     (scratch / "table.csv").write_text("x,up,down\n" + "".join(rows))
+    lines = ["speed,trim,hull,drag\n"]
+    for row in range(240):
+        speed, trim, noise = 1 + row * 0.618 % 4, row * 0.414 % 2 - 1, 0.1 * math.sin(row * row)
+        drag = (2 + row % 3) * speed**2 + 3 * math.sin(2 * speed) + 2 * trim + 8 * (row % 3 == 0) + noise
+        lines.append(f"{speed:.3f},{trim:.3f},{HULLS[row % 3]},{drag:.3f}\n")
+    (scratch / "hulls.csv").write_text("".join(lines))
     for name, text in SWEEPS.items():
         (scratch / f"{name}.toml").write_text(text)
     run = subprocess.run(
@@ -98,4 +138,5 @@ def run_all(physweep: str, scratch: Path) -> Path:
     )
     assert run.returncode == 0, run.stderr
     assert all(label in run.stdout for label in LABELS), run.stdout
+    (scratch / "terminal.txt").write_text(run.stdout)
     return scratch / "results"

@@ -8,6 +8,7 @@ mod library;
 mod own_data;
 mod ownership;
 mod reference;
+mod report;
 mod same_bits;
 mod shards;
 mod stored;

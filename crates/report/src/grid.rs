@@ -1,5 +1,7 @@
 //! Places on the sweep's grid, and their names.
 
+use std::collections::BTreeMap;
+
 use physweep_records::{Axis, Value};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +15,19 @@ pub struct Grid(pub Vec<Axis>);
 impl Grid {
     pub fn axis(&self, name: &str) -> Option<usize> {
         self.0.iter().position(|axis| axis.name == name)
+    }
+
+    /// The same grid, with these names in place of those of its axes, methods and mismatch levels.
+    pub fn renamed(&self, names: &BTreeMap<String, String>) -> Self {
+        let name = |key: &String| names.get(key).unwrap_or(key).clone();
+        let axis = |axis: &Axis| {
+            let value = |value: &Value| match (axis.name.as_str(), value) {
+                ("method" | "mismatch", Value::Text(label)) => Value::Text(name(label)),
+                _ => value.clone(),
+            };
+            Axis { name: name(&axis.name), values: axis.values.iter().map(value).collect() }
+        };
+        Self(self.0.iter().map(axis).collect())
     }
 
     pub fn len(&self, axis: usize) -> usize {

@@ -10,6 +10,7 @@
 //! # Ok::<(), physweep_report::Error>(())
 //! ```
 
+mod answer;
 mod draw;
 mod error;
 mod figure;
@@ -17,23 +18,23 @@ mod folder;
 mod grid;
 mod number;
 mod page;
+mod question;
+mod render;
 mod store;
 mod study;
 mod table;
 
 use std::path::{Path, PathBuf};
 
-use error::{At, Cause};
+use error::At;
 pub use error::{Error, Result};
 pub use folder::Displaced;
 use folder::LockedFolder;
 pub use number::counted;
-use physweep_records::{Explanation, Results};
+use physweep_records::{Axis, Explanation, ReportOptions, Results};
 use physweep_stats as stats;
-use rayon::prelude::*;
 use store::{SweepMetadata, TableSet};
 use study::{Details, Study};
-use table::Measure;
 
 const PAGE: &str = "report.html";
 
@@ -43,6 +44,8 @@ pub struct Report {
     /// `None` where files of the user's have taken both of the page's names.
     pub page: Option<PathBuf>,
     pub displaced: Vec<Displaced>,
+    /// What [`terminal_table`] gives, under the options of this report.
+    pub summary: String,
 }
 
 /// Replaces the Parquet tables in `dir` with those of `results`. A report of other results is removed.
@@ -53,58 +56,41 @@ pub fn write_tables(results: &Results, dir: &Path) -> Result<()> {
     folder.replace_tables(same_results, |staging| store::write(results, &about, staging))
 }
 
-/// The methods' errors as plain text, from the Parquet tables in `dir`.
+/// The methods' errors and the report's first answer as plain text, from the Parquet tables in `dir`.
 pub fn terminal_table(dir: &Path) -> Result<String> {
     let _folder = LockedFolder::hold_to_read(dir);
-    Ok(table::terminal(&Study::read(dir)?))
+    Ok(table::terminal(&Study::read(dir, None)?))
 }
 
 /// Replaces `tables/`, `figures/` and the page with those of the Parquet tables in `dir`.
 pub fn build(dir: &Path) -> Result<Report> {
+    build_with(dir, None)
+}
+
+/// The axes of the sweep whose Parquet tables are in `dir`.
+pub fn axes(dir: &Path) -> Result<Vec<Axis>> {
+    let _folder = LockedFolder::hold_to_read(dir);
+    Ok(TableSet::open(dir)?.1.axes.0)
+}
+
+/// Like [`build`], but any `options` take the place of those that the tables hold. The tables stay as they are.
+pub fn build_with(dir: &Path, options: Option<&ReportOptions>) -> Result<Report> {
     // A folder without results gets no lock file.
-    let reading = LockedFolder::hold_to_read(dir);
-    TableSet::open(dir)?;
-    drop(reading);
+    axes(dir)?;
     let folder = LockedFolder::hold(dir)?;
-    let study = Study::read(dir)?;
+    let study = Study::read(dir, options)?;
     let details = Details::read(&study)?;
-    let displaced = folder.replace_report(&render(&study, &details).writing(dir)?)?;
+    let displaced = folder.replace_report(&render::files(&study, &details).writing(dir)?)?;
     let page = dir.join(PAGE);
     let page = displaced.iter().find(|it| it.theirs == page).map_or(Some(page), |it| it.ours.clone());
-    Ok(Report { page, displaced })
+    Ok(Report { page, displaced, summary: table::terminal(&study) })
 }
 
 /// A figure of the formula's error against each input that matters, with the learnt correction drawn
 /// through it. The extension is `svg`, `png` or `pdf`, in either case; any other gives `None`.
 pub fn correction_figure(explanations: &[Explanation], extension: &str) -> Option<Result<Vec<u8>>> {
     let format = draw::Format::ALL.into_iter().find(|it| it.extension().eq_ignore_ascii_case(extension))?;
-    let figure = figure::of_model(explanations);
-    let files = draw::Exporter::new().files(&figure.drawing, &figure.title, &[format]);
+    let files =
+        draw::Exporter::new().files(&figure::of_model(explanations), figure::CORRECTION_TITLE, &[format]);
     Some(files.map(|mut files| files.remove(0).1).writing(Path::new("the figure")))
-}
-
-/// Each file's path and bytes.
-fn render(study: &Study, details: &Details) -> std::result::Result<Vec<(String, Vec<u8>)>, Cause> {
-    let context = figure::Context::new(study, details);
-    let (measures, figures) = (Measure::all(study, details), context.figures());
-    let mut files = vec![(PAGE.into(), page::page(&context, &measures, &figures)?.into())];
-    for measure in &measures {
-        files.extend(
-            table::files(study, measure)?.into_iter().map(|(name, bytes)| (format!("tables/{name}"), bytes)),
-        );
-    }
-    let exporter = draw::Exporter::new();
-    let exports: Vec<_> = figures
-        .par_iter()
-        .with_max_len(1)
-        .map(|it| exporter.files(&it.drawing, &it.title, &draw::Format::ALL))
-        .collect();
-    for (figure, export) in figures.iter().zip(exports) {
-        files.extend(
-            export?
-                .into_iter()
-                .map(|(format, bytes)| (format!("figures/{}.{}", figure.name, format.extension()), bytes)),
-        );
-    }
-    Ok(files)
 }

@@ -22,7 +22,7 @@ mod wilcoxon;
 pub use blocks::{Influence, influences};
 pub use bootstrap::Bootstrap;
 pub use corrected::SharedRows;
-pub use pairwise::{Comparison, Scored, Standing, standings};
+pub use pairwise::{Comparison, LEVEL, Scored, Standing, compare, fewest_seeds, holm, standings};
 use physweep_records::{Estimator, Status};
 pub use wilcoxon::Wilcoxon;
 

@@ -37,33 +37,52 @@ pub fn paired(first: &[Score], second: &[Score]) -> Vec<(f64, f64)> {
     first.iter().filter_map(|it| Some((it.error, second[partner(it.seed)?].error))).collect()
 }
 
+/// Wilcoxon's test, or the corrected t-test where the seeds share their rows.
+pub fn compare(first: Scored, second: Scored, wilcoxon: &mut Wilcoxon) -> Comparison {
+    match first.shared.zip(second.shared) {
+        Some((own, other)) => own.compare(first.scores, other, second.scores),
+        None => wilcoxon.compare(first.scores, second.scores),
+    }
+}
+
+/// The fewest seeds with which a method that wins in every one of them can beat one of so many rivals.
+pub fn fewest_seeds(rivals: usize) -> usize {
+    libm::log2(2.0 * rivals.max(1) as f64 / LEVEL).ceil() as usize
+}
+
+/// The p-values of one method's comparisons, adjusted by Holm's method. `None` if none of them has
+/// enough seeds for a test to reject.
+pub fn holm(comparisons: &[Comparison]) -> Option<Vec<f64>> {
+    let rivals = comparisons.len();
+    comparisons.iter().find(|it| it.pairs >= fewest_seeds(rivals))?;
+    let mut order: Vec<usize> = (0..rivals).collect();
+    order.sort_by(|&a, &b| comparisons[a].p.total_cmp(&comparisons[b].p));
+    let (mut adjusted, mut highest) = (vec![1.0; rivals], 0.0_f64);
+    for (step, index) in order.into_iter().enumerate() {
+        highest = highest.max((comparisons[index].p * (rivals - step) as f64).min(1.0));
+        adjusted[index] = highest;
+    }
+    Some(adjusted)
+}
+
 /// A method without scores is nobody's rival.
 pub fn standings(methods: &[Scored], wilcoxon: &mut Wilcoxon) -> Vec<Standing> {
     let mut comparisons = vec![Vec::new(); methods.len()];
     let scored: Vec<usize> = (0..methods.len()).filter(|&index| !methods[index].scores.is_empty()).collect();
     for (position, &first) in scored.iter().enumerate() {
         for &second in &scored[..position] {
-            let (a, b) = (methods[first], methods[second]);
-            let comparison = match a.shared.zip(b.shared) {
-                Some((own, other)) => own.compare(a.scores, other, b.scores),
-                None => wilcoxon.compare(a.scores, b.scores),
-            };
+            let comparison = compare(methods[first], methods[second], wilcoxon);
             comparisons[first].push(comparison);
             comparisons[second].push(Comparison { worse: !comparison.worse, ..comparison });
         }
     }
     let lowest = methods.iter().filter_map(|method| method.estimate).fold(f64::MAX, f64::min);
-    let judge = |(method, mut comparisons): (&Scored, Vec<Comparison>)| {
-        let rivals = comparisons.len();
-        let can_reject = |pairs: usize| libm::exp2(1.0 - pairs as f64) * rivals as f64 <= LEVEL;
-        if !comparisons.iter().any(|it| can_reject(it.pairs)) {
-            return Standing { best: rivals > 0 && method.estimate == Some(lowest), untested: rivals > 0 };
-        }
-        // Holm: reject from the smallest p upwards, until one fails.
-        comparisons.sort_by(|a, b| a.p.total_cmp(&b.p));
-        let mut rejected =
-            (0..).zip(comparisons).take_while(|(step, it)| it.p * (rivals - step) as f64 <= LEVEL);
-        let beaten = rejected.any(|(_, it)| it.worse);
+    let judge = |(method, comparisons): (&Scored, Vec<Comparison>)| {
+        let Some(adjusted) = holm(&comparisons) else {
+            let has_rivals = !comparisons.is_empty();
+            return Standing { best: has_rivals && method.estimate == Some(lowest), untested: has_rivals };
+        };
+        let beaten = comparisons.iter().zip(adjusted).any(|(it, p)| it.worse && p <= LEVEL);
         Standing { best: !beaten && method.estimate.is_some_and(f64::is_finite), untested: false }
     };
     methods.iter().zip(comparisons).map(judge).collect()
@@ -89,6 +108,11 @@ mod tests {
         assert_eq!(marks(&[vec![1.0; 6], vec![2.0; 6]]), "*-");
         assert_eq!(marks(&[vec![1.0; 6], vec![2.0; 6], vec![3.0; 6]]), "!??");
         assert_eq!(marks(&[vec![1.0; 6], vec![2.0; 6], vec![]]), "*--");
+    }
+
+    #[test]
+    fn the_fewest_seeds_rise_with_the_rivals() {
+        assert_eq!([1, 2, 3, 4, 6, 7, 12, 13, 25].map(fewest_seeds), [6, 7, 7, 8, 8, 9, 9, 10, 10]);
     }
 
     #[test]

@@ -7,6 +7,9 @@ use askama::filters::{Html, escape};
 use super::font::{FAMILY, LINE, SIZE};
 use super::pen::{INK, Marker, Pen};
 
+/// A drawing has a size on paper, at which its text is 7.8 pt.
+pub const UNITS_PER_MM: f64 = 4.0;
+
 pub type Point = (f64, f64);
 
 #[derive(Clone, Copy)]
@@ -20,6 +23,8 @@ pub enum Anchor {
 pub struct Drawing {
     pub width: f64,
     pub height: f64,
+    /// How much of the height lies below the line on which it stands beside other drawings.
+    pub depth: f64,
     /// Some mark stands for a value beyond its axis.
     pub pinned: bool,
     body: String,
@@ -41,8 +46,9 @@ impl Drawing {
     /// A whole `<svg>` element.
     pub fn svg(&self, description: &str, style: &str) -> String {
         let (width, height, description) = (self.width.ceil(), self.height.ceil(), escaped(description));
+        let [across, down] = [width, height].map(|side| side / UNITS_PER_MM);
         format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{across}mm\" height=\"{down}mm\" \
              viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"{description}\" \
              font-family=\"{FAMILY}, Verdana, sans-serif\" font-size=\"{SIZE}\" stroke-linejoin=\"round\">\
              <style>{style}</style><rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n{}</svg>\n",
@@ -53,6 +59,15 @@ impl Drawing {
     pub fn place(&mut self, (x, y): Point, part: &Self) {
         self.put(format_args!("<g transform=\"translate({x:.0} {y:.0})\">{}</g>", part.body));
         self.pinned |= part.pinned;
+    }
+
+    /// The same drawing, all of which the page hides with the method.
+    pub fn of_method(self, method: usize) -> Self {
+        let mut whole = Self { depth: self.depth, ..Self::new(self.width, self.height) };
+        whole.open_method(method);
+        whole.place((0.0, 0.0), &self);
+        whole.close();
+        whole
     }
 
     /// Opens a group that the page can hide with its method.
@@ -79,7 +94,7 @@ impl Drawing {
         self.turned_text(at, text, anchor, colour, 0.0);
     }
 
-    pub fn turned_text(&mut self, (x, y): Point, text: &str, anchor: Anchor, colour: &str, degrees: f64) {
+    fn turned_text(&mut self, (x, y): Point, text: &str, anchor: Anchor, colour: &str, degrees: f64) {
         let anchor = ["start", "middle", "end"][anchor as usize];
         let turn = match degrees {
             0.0 => String::new(),
@@ -93,10 +108,25 @@ impl Drawing {
     }
 
     /// Several lines around a centre.
-    pub fn lines(&mut self, (x, y): Point, lines: &[String], colour: &str) {
+    pub fn lines(&mut self, at: Point, lines: &[String], colour: &str) {
+        self.paragraph(at, lines, Anchor::Middle, colour, false);
+    }
+
+    /// `at` is at half the height of all the lines. Upright lines read from the bottom up.
+    pub fn paragraph(
+        &mut self,
+        (x, y): Point,
+        lines: &[String],
+        anchor: Anchor,
+        colour: &str,
+        upright: bool,
+    ) {
         for (index, line) in lines.iter().enumerate() {
-            let below = index as f64 - (lines.len() - 1) as f64 / 2.0;
-            self.text((x, y + below * LINE), line, Anchor::Middle, colour);
+            let offset = (index as f64 - (lines.len() - 1) as f64 / 2.0) * LINE;
+            match upright {
+                true => self.turned_text((x + offset, y), line, anchor, colour, -90.0),
+                false => self.text((x, y + offset), line, anchor, colour),
+            }
         }
     }
 

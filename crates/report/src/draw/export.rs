@@ -7,8 +7,9 @@ use super::Drawing;
 use super::font::{FAMILY, FONT, font_face};
 use crate::error::Cause;
 
-/// Pixels for each unit of a drawing.
-const ZOOM: f32 = 2.0;
+/// SVG counts this many pixels to the inch, and a PNG file has 300.
+const SVG_DPI: f32 = 96.0;
+const ZOOM: f32 = 300.0 / SVG_DPI;
 const LONGEST_SIDE: f32 = 6000.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,14 +57,15 @@ impl Exporter {
 
 fn png(tree: &Tree) -> Result<Vec<u8>, Cause> {
     let zoom = ZOOM.min(LONGEST_SIDE / tree.size().width().max(tree.size().height()));
-    let size = tree.size().to_int_size().scale_by(zoom).ok_or("the figure is empty")?;
-    let mut pixels = Pixmap::new(size.width(), size.height()).ok_or("the figure is too large")?;
+    let [width, height] = [tree.size().width(), tree.size().height()].map(|side| (side * zoom) as u32);
+    let mut pixels = Pixmap::new(width, height).ok_or("the figure is too large")?;
     resvg::render(tree, Transform::from_scale(zoom, zoom), &mut pixels.as_mut());
     Ok(pixels.encode_png()?)
 }
 
 fn pdf(tree: &Tree) -> Result<Vec<u8>, Cause> {
-    let pdf = svg2pdf::to_pdf(tree, Default::default(), Default::default()).map_err(|it| it.to_string())?;
+    let page = svg2pdf::PageOptions { dpi: SVG_DPI };
+    let pdf = svg2pdf::to_pdf(tree, Default::default(), page).map_err(|it| it.to_string())?;
     Ok(in_order(&pdf))
 }
 

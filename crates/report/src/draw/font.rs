@@ -10,7 +10,6 @@ pub const FONT: &[u8] = include_bytes!("../../assets/DejaVuSans.ttf");
 pub const FAMILY: &str = "DejaVu Sans";
 pub const SIZE: f64 = 11.0;
 pub const LINE: f64 = 14.0;
-const MOST_LINES: usize = 6;
 
 static FACE: LazyLock<Face> = LazyLock::new(|| Face::parse(FONT, 0).expect("the bundled font is sound"));
 
@@ -31,7 +30,7 @@ pub fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>) -> f64 {
 }
 
 /// Drops the middle of what does not fit, since labels tend to differ at their ends.
-pub fn shortened(text: &str, room: f64) -> String {
+fn shortened(text: &str, room: f64) -> String {
     let letters: Vec<char> = text.chars().collect();
     let keeping = |each: usize| -> String {
         letters[..each].iter().chain(&['…']).chain(&letters[letters.len() - each..]).collect()
@@ -46,15 +45,26 @@ pub fn shortened(text: &str, room: f64) -> String {
         .unwrap_or_default()
 }
 
-/// Breaks after commas where it can, and else between words.
+/// Where a line may break, the best places first: after a comma, a word, a part of a name, or any letter.
+const BREAKS: [fn(&str) -> Vec<&str>; 4] = [
+    |text| text.split_inclusive(", ").collect(),
+    |text| text.split_inclusive(' ').collect(),
+    |text| text.split_inclusive(['_', '-', '/', '(', ',']).collect(),
+    |text| text.split_inclusive(|_| true).collect(),
+];
+
+/// The whole text, in lines that fit the room.
 pub fn wrapped(text: &str, room: f64) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for paragraph in text.lines() {
-        let mut line = String::new();
-        let pieces = paragraph.split_inclusive(", ").flat_map(|phrase| match text_width(phrase) <= room {
-            true => vec![phrase],
-            false => phrase.split_inclusive(' ').collect(),
+        let pieces = BREAKS.iter().fold(vec![paragraph], |pieces, split| {
+            let fits = |piece: &str| text_width(piece.trim_end()) <= room;
+            pieces
+                .into_iter()
+                .flat_map(|piece| if fits(piece) { vec![piece] } else { split(piece) })
+                .collect()
         });
+        let mut line = String::new();
         for piece in pieces {
             if !line.is_empty() && text_width(&line) + text_width(piece.trim_end()) > room {
                 lines.push(std::mem::take(&mut line));
@@ -63,5 +73,33 @@ pub fn wrapped(text: &str, room: f64) -> Vec<String> {
         }
         lines.push(line);
     }
-    lines.iter().take(MOST_LINES).map(|line| shortened(line.trim_end(), room)).collect()
+    lines.iter().map(|line| line.trim_end().into()).collect()
+}
+
+/// Like [`wrapped`], but a text that needs more than `most` lines is shortened in its last one.
+pub fn clipped(text: &str, room: f64, most: usize) -> Vec<String> {
+    let mut lines = wrapped(text, room);
+    if lines.len() > most {
+        let rest = lines.split_off(most.max(1) - 1).join(" ");
+        lines.push(shortened(&rest, room));
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), ..Default::default() })]
+        #[test]
+        fn wrapping_keeps_every_letter_inside_the_room(text in "[a-zW_, λ水]{0,80}", room in 12.0..200.0) {
+            let lines = wrapped(&text, room);
+            prop_assert!(widest(&lines) <= room + 1e-9);
+            prop_assert_eq!(lines.concat().replace(' ', ""), text.replace(' ', ""));
+        }
+    }
 }

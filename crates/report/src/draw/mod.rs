@@ -11,11 +11,12 @@ mod panel;
 mod pen;
 mod scale;
 mod sheet;
+mod ticks;
 
-pub use drawing::{Anchor, Drawing, Point};
+pub use drawing::{Anchor, Drawing, Point, UNITS_PER_MM};
 pub use export::{Exporter, Format};
-pub use font::{font_face, shortened, widest, wrapped};
+pub use font::{LINE, clipped, font_face, widest};
 pub use panel::Panel;
 pub use pen::{INK, Marker, Pen, SOFT, method_pens, nth_pen};
 pub use scale::Scale;
-pub use sheet::{LegendEntry, sheet};
+pub use sheet::{LegendEntry, legend, sheets};

@@ -1,11 +1,15 @@
 //! A pair of axes, and marks placed by their values. Nothing is drawn outside the frame.
 
 use super::drawing::{Anchor, Drawing, Point};
-use super::font::{LINE, shortened, text_width, widest, wrapped};
-use super::pen::{FAINT, INK, Marker, Pen, SOFT};
+use super::font::{LINE, clipped, widest};
+use super::pen::{INK, Marker, Pen, SOFT};
 use super::scale::Scale;
+use super::ticks::{GAP, TickLabels};
 
-const GAP: f64 = 6.0;
+/// The room to the right of the frame, for half of the last tick's text.
+const RIGHT: f64 = 14.0;
+/// About what the axes take of a panel's width.
+const MARGINS: f64 = 70.0;
 
 pub struct Panel<'a> {
     pub drawing: Drawing,
@@ -16,37 +20,42 @@ pub struct Panel<'a> {
 }
 
 impl<'a> Panel<'a> {
-    /// `size` is that of the frame around the plot, without titles and ticks.
-    pub fn new(title: &str, x: &'a Scale, y: &'a Scale, size: Point) -> Self {
-        let names = |scale: &Scale| widest(scale.ticks.iter().map(|tick| &tick.1));
-        let turned = x.named && names(x) + GAP > size.0 / x.ticks.len() as f64;
-        let y_label = wrapped(&y.label, size.1 + 20.0);
-        let beside = y_label.len() as f64 * LINE + 4.0;
-        // Turned names lean to the left, by 45°.
-        let slant = names(x) * 0.71;
-        let lean = if turned { slant - size.0 / x.ticks.len() as f64 / 2.0 + GAP } else { 0.0 };
-        let left = (beside + names(y).max(24.0) + GAP).max(lean).ceil();
-        let below = GAP + LINE + if turned { slant } else { 0.0 };
-        let title = wrapped(title, size.0 + 24.0);
-        let top = title.len() as f64 * LINE + GAP;
-        let drawing = Drawing::new(left + size.0 + 18.0, top + size.1 + below + LINE + GAP);
-        let mut panel = Self { drawing, x, y, corner: (left, top), size };
+    /// A panel of this whole width, whose frame is at least this high.
+    pub fn new(title: &str, x: &'a Scale, y: &'a Scale, (width, height): Point) -> Self {
+        Self::build(title, x, y, width, |_| height)
+    }
 
-        let centre = (left + size.0 / 2.0, top + size.1 / 2.0);
-        panel.drawing.lines((centre.0, (top - GAP) / 2.0), &title, INK);
-        let x_label = shortened(&x.label, size.0 + 24.0);
-        panel.drawing.text((centre.0, top + size.1 + below + 9.0), &x_label, Anchor::Middle, INK);
-        for (line, text) in y_label.iter().enumerate() {
-            panel.drawing.turned_text(
-                ((line as f64 + 0.5) * LINE, centre.1),
-                text,
-                Anchor::Middle,
-                INK,
-                -90.0,
-            );
-        }
-        panel.ticks(turned);
-        panel
+    /// A panel of this whole width, whose frame has a height that suits a chart.
+    pub fn chart(title: &str, x: &'a Scale, y: &'a Scale, width: f64) -> Self {
+        Self::new(title, x, y, (width, (0.45 * width).clamp(125.0, 250.0)))
+    }
+
+    /// A panel of this whole width, whose frame is `aspect` times as high as it is wide.
+    pub fn shaped(title: &str, x: &'a Scale, y: &'a Scale, width: f64, aspect: f64) -> Self {
+        Self::build(title, x, y, width, |frame| aspect * frame)
+    }
+
+    fn build(title: &str, x: &'a Scale, y: &'a Scale, width: f64, height: impl Fn(f64) -> f64) -> Self {
+        let beside = TickLabels::beside(y, 0.36 * width);
+        let height = |frame: f64| height(frame).max(beside.length);
+        let y_label = clipped(&y.label, height(width - MARGINS), 3);
+        let left = (y_label.len() as f64 * LINE + 4.0 + beside.depth.max(24.0) + GAP).ceil();
+        let size = (width - left - RIGHT, height(width - left - RIGHT));
+        let below = TickLabels::below(x, size.0);
+        let (title, x_label) = (clipped(title, width - 8.0, 8), clipped(&x.label, width - 8.0, 3));
+        let top = title.len() as f64 * LINE + GAP;
+        let (bottom, foot) = (top + size.1 + GAP + below.depth, x_label.len() as f64 * LINE);
+
+        let mut drawing = Drawing::new(width, bottom + foot + GAP);
+        drawing.depth = drawing.height - top - size.1;
+        let centre = |lines: &[String]| (left + size.0 / 2.0).min(width - 4.0 - widest(lines) / 2.0);
+        drawing.lines((centre(&title), (top - GAP) / 2.0), &title, INK);
+        drawing.lines((centre(&x_label), bottom + 2.0 + foot / 2.0), &x_label, INK);
+        let side = (y_label.len() as f64 * LINE / 2.0 + 1.0, top + size.1 / 2.0);
+        drawing.paragraph(side, &y_label, Anchor::Middle, INK, true);
+        below.draw_below(&mut drawing, (left, top), size);
+        beside.draw_beside(&mut drawing, (left, top), size);
+        Self { drawing, x, y, corner: (left, top), size }
     }
 
     /// Values beyond an axis fall on its edge.
@@ -120,33 +129,5 @@ impl<'a> Panel<'a> {
     pub fn finish(mut self) -> Drawing {
         self.drawing.outline(self.corner, self.size, Pen::plain(SOFT, 0.6));
         self.drawing
-    }
-
-    /// A tick whose text would touch the one before keeps only its grid line.
-    fn ticks(&mut self, turned: bool) {
-        let ((left, top), (width, height)) = (self.corner, self.size);
-        let mut grid = Vec::new();
-        let mut taken = f64::NEG_INFINITY;
-        for (value, text) in &self.x.ticks {
-            let x = left + self.x.share(*value) * width;
-            let half = if turned { LINE / 2.0 } else { text_width(text) / 2.0 };
-            grid.extend((!self.x.named).then_some([(x, top), (x, top + height)]));
-            if x - half >= taken && x + half <= self.drawing.width {
-                let (anchor, degrees) = if turned { (Anchor::End, -45.0) } else { (Anchor::Middle, 0.0) };
-                self.drawing.turned_text((x, top + height + 11.0), text, anchor, SOFT, degrees);
-                self.drawing.line([(x, top + height), (x, top + height + 3.0)], Pen::plain(SOFT, 0.6));
-                taken = x + half + GAP - 1.0;
-            }
-        }
-        let mut last = f64::INFINITY;
-        for (value, text) in &self.y.ticks {
-            let y = top + (1.0 - self.y.share(*value)) * height;
-            grid.extend((!self.y.named).then_some([(left, y), (left + width, y)]));
-            if (y - last).abs() >= LINE - 1.0 {
-                self.drawing.text((left - GAP, y), text, Anchor::End, if self.y.named { INK } else { SOFT });
-                last = y;
-            }
-        }
-        self.drawing.strokes(grid, Pen::plain(FAINT, 0.8));
     }
 }

@@ -4,7 +4,7 @@ pub const INK: &str = "#1c1f23";
 pub const SOFT: &str = "#5c636b";
 pub const FAINT: &str = "#e6e8eb";
 
-/// Okabe and Ito's colours, then Paul Tol's muted ones: both made for colour-blind readers. No
+/// Okabe and Ito's colours, which are made for colour-blind readers, and then others far from them. No
 /// sixteen colours are all distinct to everyone, so markers and dashes differ too.
 const PALETTE: [(&str, &[&str]); 16] = [
     ("#0072b2", &["embedded", "physics_feature"]),
@@ -16,11 +16,11 @@ const PALETTE: [(&str, &[&str]); 16] = [
     ("#332288", &["gp"]),
     ("#999933", &["linear"]),
     ("#882255", &["adaptive_nas"]),
-    ("#117733", &["calibrated"]),
-    ("#aa4499", &["graph"]),
-    ("#44aa99", &["random_nas"]),
-    ("#cc6677", &["random_search"]),
-    ("#ddcc77", &[]),
+    ("#7a4a12", &["calibrated"]),
+    ("#a020f0", &["graph"]),
+    ("#20e0d0", &["random_nas"]),
+    ("#ee2255", &["random_search"]),
+    ("#ffb3a0", &[]),
     ("#000000", &["auto"]),
     ("#8a8a8a", &["prior"]),
 ];

@@ -1,6 +1,5 @@
 //! Axes: their range, their ticks, and where a value falls on them.
 
-use super::font::shortened;
 use crate::number::exact;
 use crate::stats::sorted;
 
@@ -9,13 +8,14 @@ const LOG_FROM: f64 = 6.0;
 /// An error is an outlier once it is this many times above the upper quartile, or below the lower.
 const FENCES: (f64, f64) = (1000.0, 30.0);
 const MARGIN: f64 = 0.05;
-const WIDEST_NAME: f64 = 190.0;
 
 pub struct Scale {
     pub label: String,
     pub ticks: Vec<(f64, String)>,
-    /// The ticks are names, which may be turned to fit.
+    /// The ticks are names, which are wrapped or turned to fit.
     pub named: bool,
+    /// Each tick's method, where the names are those of methods.
+    pub methods: Vec<usize>,
     log: bool,
     /// The axis's ends, as logarithms if the axis is logarithmic.
     ends: (f64, f64),
@@ -75,10 +75,27 @@ impl Scale {
 
     /// The names stand at 0, 1, 2…
     pub fn of_names(label: &str, names: impl IntoIterator<Item = String>) -> Self {
-        let ticks =
-            names.into_iter().enumerate().map(|(at, name)| (at as f64, shortened(&name, WIDEST_NAME)));
-        let ticks: Vec<_> = ticks.collect();
-        Self { label: label.into(), ends: (-0.5, ticks.len() as f64 - 0.5), ticks, named: true, log: false }
+        let ticks: Vec<_> = names.into_iter().enumerate().map(|(at, name)| (at as f64, name)).collect();
+        let ends = (-0.5, ticks.len() as f64 - 0.5);
+        Self { label: label.into(), ends, ticks, named: true, methods: Vec::new(), log: false }
+    }
+
+    /// Methods and their names, from the top down.
+    pub fn of_methods(methods: impl IntoIterator<Item = (usize, String)>) -> Self {
+        let (methods, names): (Vec<usize>, Vec<String>) = methods.into_iter().unzip();
+        Self { methods, ..Self::of_names("", names).reversed() }
+    }
+
+    /// Holds all the finite `values`, on a logarithmic axis if most of them crowd at its low end.
+    pub fn of_inputs(label: &str, values: &[f64]) -> Self {
+        let (low, high) = extremes(values.iter().copied());
+        let crowded = values.iter().filter(|&&value| value < low + 0.15 * (high - low)).count();
+        Self::spanning(
+            label,
+            (low, high),
+            low > 0.0 && high >= LOG_FROM * low && 2 * crowded > values.len(),
+            MARGIN,
+        )
     }
 
     /// Widens one of two linear axes, so that a unit is as long on both in a frame of `size`.
@@ -112,7 +129,7 @@ impl Scale {
         let ticks = if log { log_ticks(ends) } else { linear_ticks(ends) };
         let ticks =
             ticks.into_iter().map(|tick| to_digits(tick, 12)).map(|tick| (tick, exact(tick))).collect();
-        Self { label: label.into(), ticks, named: false, log, ends }
+        Self { label: label.into(), ticks, named: false, methods: Vec::new(), log, ends }
     }
 }
 

@@ -1,13 +1,11 @@
-//! Panels in rows, under a legend.
+//! Panels in rows, under a legend, on sheets of a given width.
 
 use super::drawing::{Anchor, Drawing};
-use super::font::{shortened, text_width};
+use super::font::{LINE, clipped, widest};
 use super::pen::{INK, Marker, Pen, SOFT};
 
-const MARGIN: f64 = 10.0;
-const KEY_HEIGHT: f64 = 18.0;
-const SWATCH: f64 = 26.0;
-const NARROWEST: f64 = 420.0;
+const GAP: f64 = 6.0;
+const SWATCH: f64 = 24.0;
 
 /// An entry of a legend.
 #[derive(Clone)]
@@ -23,47 +21,58 @@ impl LegendEntry {
     }
 }
 
-/// Panels stand on a common bottom line and end at a common right one, so that their frames align.
-pub fn sheet(keys: &[LegendEntry], panels: &[Drawing], columns: usize) -> Drawing {
-    let pitch = panels.iter().map(|panel| panel.width).fold(0.0, f64::max);
-    let filled = pitch * columns.min(panels.len()) as f64;
-    let width = filled.max(NARROWEST);
-    let mut sheet = Drawing::new(width + 2.0 * MARGIN, MARGIN);
+/// As many rows go on a sheet as keep it under `tallest`. Each sheet has the legend.
+pub fn sheets(keys: &[LegendEntry], rows: &[&[Drawing]], width: f64, tallest: f64) -> Vec<Drawing> {
+    let most = |row: &[Drawing], length: fn(&Drawing) -> f64| row.iter().map(length).fold(0.0, f64::max);
+    let height = |row: &[Drawing]| GAP + most(row, |it| it.height - it.depth) + most(row, |it| it.depth);
     let beyond = LegendEntry::new("beyond the axis", Pen::plain(SOFT, 0.0).marked(Marker::Cross));
-    let beyond = panels.iter().any(|panel| panel.pinned).then_some(&beyond);
-    for row in legend(keys.iter().chain(beyond), width) {
-        sheet.place((MARGIN + (width - row.width) / 2.0, sheet.height), &row);
-        sheet.height += KEY_HEIGHT;
-    }
-    for row in panels.chunks(columns) {
-        sheet.height += MARGIN + row.iter().map(|panel| panel.height).fold(0.0, f64::max);
-        for (column, panel) in row.iter().enumerate() {
-            let right = MARGIN + (width - filled) / 2.0 + (column + 1) as f64 * pitch;
-            sheet.place((right - panel.width, sheet.height - panel.height), panel);
+    let room = tallest - legend(keys.iter().chain([&beyond]), width).height;
+    let (mut sheets, mut rest) = (Vec::new(), rows);
+    while !rest.is_empty() {
+        let mut filled = 0.0;
+        let fitting = rest.iter().take_while(|row| {
+            filled += height(row);
+            filled <= room
+        });
+        let own;
+        (own, rest) = rest.split_at(fitting.count().max(1));
+        let is_pinned = own.iter().copied().flatten().any(|panel| panel.pinned);
+        let mut sheet = legend(keys.iter().chain(is_pinned.then_some(&beyond)), width);
+        for row in own {
+            // Panels stand on a common line, so that their frames align.
+            sheet.height += height(row);
+            let (mut left, line) = (0.0, sheet.height - most(row, |it| it.depth));
+            for panel in *row {
+                sheet.place((left, line + panel.depth - panel.height), panel);
+                left += panel.width;
+            }
         }
+        sheets.push(sheet);
     }
-    sheet.height += MARGIN;
-    sheet
+    sheets
 }
 
-fn legend<'a>(keys: impl Iterator<Item = &'a LegendEntry>, width: f64) -> Vec<Drawing> {
+pub fn legend<'a>(keys: impl IntoIterator<Item = &'a LegendEntry>, width: f64) -> Drawing {
     let mut rows: Vec<Drawing> = Vec::new();
     for key in keys {
-        let text = shortened(&key.text, NARROWEST - 2.0 * SWATCH);
-        let needed = SWATCH + 5.0 + text_width(&text) + 14.0;
-        let mut row = rows.pop_if(|row| row.width + needed <= width).unwrap_or_default();
-        let (x, y) = (row.width, KEY_HEIGHT / 2.0);
+        let lines = clipped(&key.text, width - SWATCH - 3.0 * GAP, 4);
+        let mut entry = Drawing::new(SWATCH + widest(&lines) + 3.0 * GAP, lines.len() as f64 * LINE + 2.0);
+        let y = entry.height / 2.0;
+        entry.line([(GAP, y), (GAP + SWATCH, y)], key.pen);
+        entry.marker((GAP + SWATCH / 2.0, y), key.pen);
+        entry.paragraph((SWATCH + 2.0 * GAP - 1.0, y), &lines, Anchor::Start, INK, false);
         if let Some(method) = key.method {
-            row.open_method(method);
+            entry = entry.of_method(method);
         }
-        row.line([(x, y), (x + SWATCH, y)], key.pen);
-        row.marker((x + SWATCH / 2.0, y), key.pen);
-        row.text((x + SWATCH + 5.0, y), &text, Anchor::Start, INK);
-        if key.method.is_some() {
-            row.close();
-        }
-        row.width += needed;
+        let mut row = rows.pop_if(|row| row.width + entry.width <= width).unwrap_or_default();
+        row.place((row.width, 0.0), &entry);
+        (row.width, row.height) = (row.width + entry.width, row.height.max(entry.height));
         rows.push(row);
     }
-    rows
+    let mut legend = Drawing::new(width, 2.0);
+    for row in rows {
+        legend.place(((width - row.width) / 2.0, legend.height), &row);
+        legend.height += row.height;
+    }
+    legend
 }

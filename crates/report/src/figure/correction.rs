@@ -1,70 +1,94 @@
 //! Where the formula fails: its error against each input that matters, and the learnt correction.
 
-use physweep_records::{Explanation, InputEffect};
+use physweep_records::{Column, Explanation, InputEffect, ReportOptions};
 
-use super::{Context, Figure, thinned};
-use crate::draw::{Drawing, LegendEntry, Marker, Panel, Pen, SOFT, Scale, sheet, wrapped};
-use crate::number::{numbered, percent, rounded};
-use crate::study::{Cell, Role};
+use super::{Context, Figure, Series, thinned};
+use crate::draw::{Drawing, LegendEntry, Marker, Panel, Pen, SOFT, Scale, UNITS_PER_MM, clipped, legend};
+use crate::number::{percent, rounded};
+use crate::question::Question;
 
 const MOST_SETTINGS: usize = 3;
 const MOST_OUTPUTS: usize = 4;
 const MOST_INPUTS: usize = 6;
 const MOST_POINTS: usize = 300;
-const TITLE: &str = "Where the formula fails";
+pub const TITLE: &str = "Where the formula fails";
 const ERROR: Pen = Pen::plain("#8a8a8a", 0.0);
 const CORRECTION: Pen = Pen::plain("#0072b2", 2.0);
 const BAND: Pen = Pen::plain("#d6e8f3", 10.0);
 
 /// The figure of the best method that learns a correction, at the largest training size.
-pub fn of_best_method(context: &Context) -> Vec<Figure> {
+pub fn of_best_method(context: &Context) -> Option<Figure> {
     let (study, details) = (context.study, context.details);
-    let explained = context.cells(|cell| cell.role.has_physics() && !details.explanations(cell).is_empty());
-    let rank = |cell: &Cell| (cell.role != Role::Blend, cell.error());
-    let best = study.at_largest_size(explained).into_iter().filter_map(|cells| {
-        cells.into_iter().reduce(|best, cell| if rank(cell) < rank(best) { cell } else { best })
-    });
-    let best: Vec<&Cell> = best.collect();
-    let shown = thinned(&best, MOST_SETTINGS);
-    let figure = |(index, cell): (usize, &&&Cell)| {
-        let mut figure = of_model(details.explanations(cell));
-        figure.name = numbered(&figure.name, index, shown.len());
-        figure.caption = format!(
-            "{}, first seed. {}",
-            context.heading(cell).trim_end().replace('\n', ", "),
-            figure.caption
-        );
-        figure
-    };
-    shown.iter().enumerate().map(figure).collect()
-}
-
-pub fn of_model(explanations: &[Explanation]) -> Figure {
-    let shown = &explanations[..explanations.len().min(MOST_OUTPUTS)];
-    let panels: Vec<Drawing> = shown.iter().flat_map(panels).collect();
-    let mut keys = vec![
-        LegendEntry::new("training row", ERROR.marked(Marker::Circle)),
-        LegendEntry::new("learnt correction", CORRECTION),
-    ];
-    let curves = shown.iter().flat_map(|it| &it.inputs).flat_map(|it| &it.curve);
-    keys.extend(curves.filter_map(|it| it.margin).next().map(|_| LegendEntry::new("90% band", BAND)));
-    Figure {
-        name: "correction".into(),
-        page: 0,
-        title: TITLE.into(),
-        caption: "The formula's error against each input that matters, the most important first.".into(),
-        drawing: sheet(&keys, &panels, if panels.len() == 4 { 2 } else { 3 }),
+    let cells = study.explained(details);
+    let cells = thinned(&cells, MOST_SETTINGS);
+    let mut outputs = Vec::new();
+    for cell in &cells {
+        let heading = if cells.len() > 1 { context.heading(cell) + "\n" } else { String::new() };
+        outputs.extend(details.explanations(cell).iter().take(MOST_OUTPUTS).map(|it| (heading.clone(), it)));
     }
+    let whose = match cells[..] {
+        [cell] => study.name(cell),
+        _ => "the best method with physics".into(),
+    };
+    let caption = format!(
+        "The formula's error on the first seed's training rows, at the largest size, against each input that \
+         matters. The most important comes first. The line is the correction that {whose} learnt."
+    );
+    let name = |name: &str| study.column_name(&Column::new(name, ""));
+    let figure = draw(&outputs, &caption, &name, (context.width, Series::TALLEST))?;
+    Some(Figure { counts_every_method: true, ..figure })
 }
 
-fn panels(explanation: &Explanation) -> Vec<Drawing> {
-    let Explanation { output, inputs, .. } = explanation;
+/// One sheet, however high.
+pub fn of_model(explanations: &[Explanation]) -> Drawing {
+    let outputs: Vec<_> = explanations.iter().map(|it| (String::new(), it)).collect();
+    let width = ReportOptions::TWO_COLUMNS * UNITS_PER_MM;
+    let figure = draw(&outputs, "", &str::to_owned, (width, f64::INFINITY));
+    figure.and_then(|mut it| it.sheets.pop()).unwrap_or_else(|| legend([], width))
+}
+
+/// Each output comes with the heading of its panels. `name` gives what to call a column.
+fn draw(
+    outputs: &[(String, &Explanation)],
+    caption: &str,
+    name: &dyn Fn(&str) -> String,
+    sheet: (f64, f64),
+) -> Option<Figure> {
+    let inputs = || outputs.iter().flat_map(|it| &it.1.inputs);
+    let keys = [
+        inputs()
+            .any(|it| !it.points.is_empty())
+            .then(|| LegendEntry::new("training row", ERROR.marked(Marker::Circle))),
+        inputs().next().map(|_| LegendEntry::new("learnt correction", CORRECTION)),
+        inputs()
+            .flat_map(|it| &it.curve)
+            .find_map(|it| it.margin)
+            .map(|_| LegendEntry::new("90% band", BAND)),
+    ];
+    let each = outputs.iter().map(|it| it.1.inputs.len().clamp(1, MOST_INPUTS)).max()?;
+    Series {
+        name: "correction",
+        title: TITLE,
+        caption,
+        keys: &keys.into_iter().flatten().collect::<Vec<_>>(),
+        question: Question::Physics,
+        narrowest: 210.0,
+        most: MOST_SETTINGS * MOST_OUTPUTS,
+    }
+    .draw_on(sheet, outputs, each, |(heading, output), width| panels(heading, output, name, width))
+}
+
+fn panels(
+    heading: &str,
+    explanation: &Explanation,
+    name: &dyn Fn(&str) -> String,
+    width: f64,
+) -> Vec<Drawing> {
+    let (output, inputs) = (name(&explanation.output), &explanation.inputs);
     if inputs.is_empty() {
-        let text = format!(
-            "The correction of {output} depends on no input. Its mean is {}.",
-            rounded(explanation.offset)
-        );
-        return vec![Drawing::titled(&wrapped(&text, 260.0), 270.0, 0.0).0];
+        let mean = rounded(explanation.offset);
+        let text = format!("{heading}The correction of {output} depends on no input. Its mean is {mean}.");
+        return vec![Drawing::titled(&clipped(&text, width - 10.0, 10), width, 0.0).0];
     }
     let inputs = &inputs[..inputs.len().min(MOST_INPUTS)];
     let formula = if explanation.is_fitted { "fitted formula" } else { "formula" };
@@ -77,21 +101,24 @@ fn panels(explanation: &Explanation) -> Vec<Drawing> {
     let known: Vec<f64> = errors.chain(curves().map(|it| it.mean)).chain([0.0]).collect();
     let ends = curves().filter_map(|it| Some([it.mean - it.margin?, it.mean + it.margin?]));
     let y = Scale::around(&label, &known, &ends.flatten().collect::<Vec<_>>());
-    inputs.iter().map(|input| panel(input, &y)).collect()
+    inputs.iter().map(|input| panel(heading, input, &name(&input.name), &y, width)).collect()
 }
 
-fn panel(input: &InputEffect, y: &Scale) -> Drawing {
-    let InputEffect { name, levels, .. } = input;
+fn panel(heading: &str, input: &InputEffect, name: &str, y: &Scale, width: f64) -> Drawing {
+    let levels = &input.levels;
     let points: Vec<_> = input.points.iter().filter(|point| point[0].is_finite()).collect();
     let curve: Vec<_> = input.curve.iter().filter(|it| it.at.is_finite()).collect();
     let x = match levels.is_empty() {
-        true => Scale::linear(name, points.iter().map(|it| it[0]).chain(curve.iter().map(|it| it.at))),
+        true => Scale::of_inputs(
+            name,
+            &points.iter().map(|it| it[0]).chain(curve.iter().map(|it| it.at)).collect::<Vec<_>>(),
+        ),
         false => Scale::of_names(name, levels.iter().cloned()),
     };
     let place =
         |at: f64| format!("{name} = {}", levels.get(at as usize).cloned().unwrap_or_else(|| rounded(at)));
-    let title = format!("{} of the correction's variance", percent(input.importance));
-    let mut panel = Panel::new(&title, &x, y, (230.0, 170.0));
+    let title = format!("{heading}importance {}", percent(input.importance));
+    let mut panel = Panel::chart(&title, &x, y, width);
     panel.rule((f64::MIN, 0.0), (f64::MAX, 0.0), Pen::plain(SOFT, 0.8));
 
     // A level's correction is a level stroke, since nothing lies between two levels.

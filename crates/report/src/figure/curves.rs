@@ -5,6 +5,7 @@ use physweep_records::Layout;
 use super::{Context, Figure, Series, thinned};
 use crate::draw::{Panel, Pen, Scale};
 use crate::number::{self, rounded};
+use crate::question::Question;
 use crate::stats::{self, Bootstrap};
 use crate::study::{Cell, Details, Trial};
 
@@ -17,13 +18,12 @@ struct Point {
     interval: Option<(f64, f64)>,
 }
 
-pub fn learning(context: &Context) -> Vec<Figure> {
+pub fn learning(context: &Context) -> Option<Figure> {
     let (study, details) = (context.study, context.details);
     let mut settings = context.settings(|cell| cell.estimate.is_some());
     let trained = |cell: &&Cell| details.trials(cell).iter().any(|trial| details.curve(trial).len() > 1);
     settings.retain(|cells| cells.iter().any(trained));
-    let size = if settings.len() <= 2 { (400.0, 280.0) } else { (220.0, 180.0) };
-    let draw = |cells: &Vec<&Cell>| {
+    let draw = |cells: &Vec<&Cell>, width| {
         let curves: Vec<_> = cells.iter().take(MOST_LINES).map(|cell| (cell, curve(context, cell))).collect();
         let points = || curves.iter().flat_map(|it| &it.1);
         let x = Scale::fitting("training steps", points().map(|point| point.step));
@@ -36,8 +36,8 @@ pub fn learning(context: &Context) -> Vec<Figure> {
         let errors: Vec<f64> =
             points().map(|point| point.error).filter(|it| *it <= ceiling).chain(ends).collect();
         let spans = points().filter_map(|point| point.interval).map(|it| it.0);
-        let y = Scale::of_errors(&context.error_label(), &errors, spans);
-        let mut panel = Panel::new(&study.condition(cells[0]), &x, &y, size);
+        let y = Scale::of_errors(&study.error_name(), &errors, spans);
+        let mut panel = Panel::chart(&study.condition(cells[0]), &x, &y, width);
         for (cell, curve) in &curves {
             let pen = context.pen(cell);
             panel.drawing.open_method(study.method(cell));
@@ -73,10 +73,11 @@ pub fn learning(context: &Context) -> Vec<Figure> {
             study.estimator()
         ),
         keys: &context.legend(settings.iter().flatten().copied()),
-        columns: 4,
-        rows: 3,
+        question: Question::Details,
+        narrowest: 210.0,
+        most: 36,
     }
-    .draw(&settings, 1, draw)
+    .draw(context, &settings, 1, draw)
 }
 
 /// Seeds log at different steps, so each seed's curve is read at the steps of all the seeds.

@@ -2,24 +2,25 @@
 
 use super::{Context, Figure, Series};
 use crate::draw::{Anchor, INK, Panel, Scale};
+use crate::question::Question;
 use crate::study::{Efficiency, RowsNeeded};
 
 const MOST_BARS: usize = 60;
 const BAR: f64 = 20.0;
 
-pub fn rows_needed(context: &Context) -> Vec<Figure> {
+pub fn rows_needed(context: &Context) -> Option<Figure> {
     let (study, grid) = (context.study, context.study.grid());
-    let mut groups = study.efficiency(study.baseline(context.details));
+    let mut groups = study.efficiency(study.baseline());
     groups.retain(|group| group.needs.len() > 1);
     let most = groups.iter().flat_map(|group| &group.needs).map(|it| it.1.rows()).fold(1.0, f64::max);
     // The room to the right is for each bar's number.
-    let x = Scale::tight("training rows needed", 0.0, 1.3 * most);
-    let draw = |Efficiency { target, needs }: &Efficiency| {
+    let x = Scale::tight("training rows needed", 0.0, 1.4 * most);
+    let draw = |Efficiency { target, needs }: &Efficiency, width| {
         let needs = &needs[..needs.len().min(MOST_BARS)];
-        let y = Scale::of_names("", needs.iter().map(|it| study.label(it.0))).reversed();
+        let y = context.method_axis(needs.iter().map(|it| it.0));
         let title =
             format!("to match {} ({})\n{}", study.label(target), target.shown(), study.condition(target));
-        let mut panel = Panel::new(&title, &x, &y, (280.0, BAR * needs.len() as f64));
+        let mut panel = Panel::new(&title, &x, &y, (width, BAR * needs.len() as f64));
         for (row, &(cell, need)) in needs.iter().enumerate() {
             let ((left, top), size) =
                 panel.between((0.0, row as f64 - 0.35), (need.rows(), row as f64 + 0.35));
@@ -44,8 +45,9 @@ pub fn rows_needed(context: &Context) -> Vec<Figure> {
         caption: "The training rows from which a method's error stays at or under the baseline's at its largest \
                   size, interpolated on logarithmic axes. A pale bar never gets there.",
         keys: &[],
-        columns: 3,
-        rows: 3,
+        question: Question::Rows,
+        narrowest: 300.0,
+        most: 27,
     }
-    .draw(&groups, 1, draw)
+    .draw(context, &groups, 1, draw)
 }

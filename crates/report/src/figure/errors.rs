@@ -3,6 +3,7 @@
 use super::{Context, Figure, Series, thinned};
 use crate::draw::{Panel, Pen, Scale};
 use crate::number::{self, rounded};
+use crate::question::Question;
 use crate::study::Cell;
 
 const MOST_LINES: usize = 60;
@@ -10,13 +11,9 @@ const MOST_POINTS: usize = 200;
 const MOST_SEEDS: usize = 100;
 const ROW: f64 = 18.0;
 
-pub fn against_axes(context: &Context) -> Vec<Figure> {
-    context.study.conditions().into_iter().flat_map(|axis| against(context, axis)).collect()
-}
-
-fn against(context: &Context, axis: usize) -> Vec<Figure> {
+pub fn against(context: &Context, axis: usize) -> Option<Figure> {
     let (study, grid) = (context.study, context.study.grid());
-    let name = grid.name(axis);
+    let (key, name) = (study.about.axes.name(axis), grid.name(axis));
     let label = if name == "train_size" { "train_size (rows)" } else { name };
     let numbers: Option<Vec<f64>> = grid.0[axis].values.iter().map(number::numeric).collect();
     let x = match &numbers {
@@ -32,10 +29,9 @@ fn against(context: &Context, axis: usize) -> Vec<Figure> {
     let y = error_scale(context, &cells, ends);
     let others = grid.others(&[study.methods, axis]);
     let groups = study.group(cells.iter().copied(), &others);
-    let size = if groups.len() <= 2 { (400.0, 280.0) } else { (250.0, 190.0) };
 
-    let draw = |cells: &Vec<&Cell>| {
-        let mut panel = Panel::new(&grid.describe(cells[0].place, &others), &x, &y, size);
+    let draw = |cells: &Vec<&Cell>, width| {
+        let mut panel = Panel::chart(&grid.describe(cells[0].place, &others), &x, &y, width);
         let mut lines = study.group(cells.iter().copied(), &[study.methods]);
         lines.truncate(MOST_LINES);
         let count = lines.len();
@@ -58,7 +54,7 @@ fn against(context: &Context, axis: usize) -> Vec<Figure> {
         [panel.finish()]
     };
     Series {
-        name: &format!("error-by-{}", name.replace(|letter: char| !letter.is_alphanumeric(), "_")),
+        name: &format!("error-by-{}", key.replace(|letter: char| !letter.is_alphanumeric(), "_")),
         title: &format!("Error against {name}"),
         caption: &format!(
             "The {} over seeds, with a band for its {}.",
@@ -66,23 +62,27 @@ fn against(context: &Context, axis: usize) -> Vec<Figure> {
             study.statistics().0
         ),
         keys: &context.legend(cells.iter().copied()),
-        columns: 3,
-        rows: 3,
+        question: match key {
+            "train_size" => Question::Rows,
+            "mismatch" | "physics" => Question::Physics,
+            _ => Question::Details,
+        },
+        narrowest: 210.0,
+        most: 27,
     }
-    .draw(&groups, 1, draw)
+    .draw(context, &groups, 1, draw)
 }
 
-pub fn by_seed(context: &Context) -> Vec<Figure> {
+pub fn by_seed(context: &Context) -> Option<Figure> {
     let study = context.study;
     let settings = context.settings(|cell| cell.estimate.is_some());
     let all = settings.concat();
     let x = error_scale(context, &all, all.iter().flat_map(|cell| &cell.scores).map(|score| score.error));
-    let draw = |cells: &Vec<&Cell>| {
+    let draw = |cells: &Vec<&Cell>, width| {
         let cells = &cells[..cells.len().min(MOST_LINES)];
-
-        let y = Scale::of_names("", cells.iter().map(|cell| study.label(cell))).reversed();
+        let y = context.method_axis(cells.iter().copied());
         let mut panel =
-            Panel::new(&study.condition(cells[0]), &x, &y, (190.0, ROW * cells.len().max(2) as f64));
+            Panel::new(&study.condition(cells[0]), &x, &y, (width, ROW * cells.len().max(2) as f64));
         for (row, cell) in cells.iter().enumerate() {
             let (row, pen) = (row as f64, context.pen(cell));
             panel.drawing.open_method(study.method(cell));
@@ -106,15 +106,16 @@ pub fn by_seed(context: &Context) -> Vec<Figure> {
             study.statistics().0
         ),
         keys: &[],
-        columns: 4,
-        rows: 3,
+        question: Question::Trust,
+        narrowest: 300.0,
+        most: 36,
     }
-    .draw(&settings, 1, draw)
+    .draw(context, &settings, 1, draw)
 }
 
 fn error_scale(context: &Context, cells: &[&Cell], extras: impl Iterator<Item = f64>) -> Scale {
     Scale::of_errors(
-        &context.error_label(),
+        &context.study.error_name(),
         &cells.iter().map(|cell| cell.error()).collect::<Vec<_>>(),
         extras,
     )

@@ -1,8 +1,9 @@
 //! A classifier's decision regions over the true boundaries, at the end and through its training.
 
 use super::{Context, Figure, Series, thinned};
-use crate::draw::{Anchor, Drawing, INK, LegendEntry, Panel, Pen, Point, Scale, sheet};
-use crate::study::{Cell, Field, FieldAxis, with_unit};
+use crate::draw::{Anchor, Drawing, INK, LegendEntry, Panel, Pen, Point, Scale, legend};
+use crate::question::Question;
+use crate::study::{Cell, Field, FieldAxis};
 
 /// Blue, green and red as colour-blind readers can tell them apart, then further classes.
 const CLASSES: [&str; 6] = ["#7db4dc", "#a9e0c4", "#e58a5e", "#f0e442", "#cc79a7", "#bbbbbb"];
@@ -10,14 +11,17 @@ const BOUNDARY: Pen = Pen::plain(INK, 1.3);
 const MOST_METHODS: usize = 6;
 const MOST_FILMS: usize = 12;
 const MOST_FRAMES: usize = 40;
+/// The page arranges an animation's panels itself, and this width fits a phone.
+const FILM_WIDTH: f64 = 320.0;
 
 /// The methods of one setting, with a group for each logged step that the page's slider shows in turn.
 pub struct Animation {
     pub title: String,
-    pub drawing: Drawing,
+    pub legend: Drawing,
+    pub panels: Vec<Drawing>,
 }
 
-pub fn regions(context: &Context) -> Vec<Figure> {
+pub fn regions(context: &Context) -> Option<Figure> {
     let settings = settings(context);
     let each = settings.iter().map(Vec::len).max().unwrap_or(1);
     Series {
@@ -25,16 +29,20 @@ pub fn regions(context: &Context) -> Vec<Figure> {
         title: "Decision regions",
         caption: "What each method of the first seed decides at the end of its training.",
         keys: &keys(context),
-        columns: if each == 2 && settings.len() > 3 { 4 } else { each },
-        rows: 3,
+        question: Question::Details,
+        narrowest: 200.0,
+        most: 12,
     }
-    .draw(&settings, each, |cells| cells.iter().map(|cell| panel(context, cell, false)).collect::<Vec<_>>())
+    .draw(context, &settings, each, |cells, width| {
+        cells.iter().map(|cell| panel(context, cell, width, false)).collect::<Vec<_>>()
+    })
 }
 
 pub fn films(context: &Context) -> Vec<Animation> {
-    let film = |cells: &Vec<&Cell>| {
-        let panels: Vec<_> = cells.iter().map(|cell| panel(context, cell, true)).collect();
-        Animation { title: context.study.condition(cells[0]), drawing: sheet(&keys(context), &panels, 3) }
+    let film = |cells: &Vec<&Cell>| Animation {
+        title: context.study.condition(cells[0]),
+        legend: legend(&keys(context), FILM_WIDTH),
+        panels: cells.iter().map(|cell| panel(context, cell, FILM_WIDTH, true)).collect(),
     };
     thinned(&settings(context), MOST_FILMS).into_iter().map(film).collect()
 }
@@ -56,14 +64,14 @@ fn border(side: &FieldAxis, point: usize) -> f64 {
     side.from + (side.to - side.from) * (point as f64 - 0.5) / (side.points - 1) as f64
 }
 
-fn panel(context: &Context, cell: &Cell, every_step: bool) -> Drawing {
+fn panel(context: &Context, cell: &Cell, width: f64, every_step: bool) -> Drawing {
     let frames = context.details.fields(cell);
     let last = &frames[frames.len() - 1];
     let [x, y] = [&last.x, &last.y]
-        .map(|it| Scale::tight(&with_unit(&it.column), border(it, 0), border(it, it.points)));
+        .map(|it| Scale::tight(&context.study.column_name(&it.column), border(it, 0), border(it, it.points)));
     // The title ends in an empty line, which each frame fills with its accuracy.
     let title = format!("{}\n ", context.heading(cell).trim_end());
-    let mut panel = Panel::new(&title, &x, &y, if every_step { (280.0, 280.0) } else { (210.0, 210.0) });
+    let mut panel = Panel::shaped(&title, &x, &y, width, 1.0);
     let (left, top) = panel.at((border(&last.x, 0), border(&last.y, last.y.points)));
     let (right, bottom) = panel.at((border(&last.x, last.x.points), border(&last.y, 0)));
     let corner = |across: usize, up: usize| {
@@ -88,7 +96,7 @@ fn panel(context: &Context, cell: &Cell, every_step: bool) -> Drawing {
         panel.drawing.close();
     }
     panel.drawing.strokes(boundaries(last, corner), BOUNDARY);
-    panel.finish()
+    panel.finish().of_method(context.study.method(cell))
 }
 
 fn accuracy(context: &Context, cell: &Cell, frame: &Field) -> Option<f64> {

@@ -8,27 +8,39 @@ mod errors;
 mod fields;
 mod samples;
 mod search;
+mod series;
 mod usage;
 mod winners;
 
-pub use correction::of_model;
+pub use correction::{TITLE as CORRECTION_TITLE, of_model};
 pub use fields::{Animation, films};
 
-use crate::draw::{Drawing, LegendEntry, Pen, method_pens, sheet};
+use series::Series;
+pub use series::thinned;
+
+use crate::draw::{Drawing, LegendEntry, Pen, Scale, UNITS_PER_MM, method_pens};
 use crate::number::numbered;
+use crate::question::Question;
 use crate::study::{Cell, Details, Study};
 
-const PAGES: usize = 3;
 const MOST_KEYS: usize = 60;
 
 pub struct Figure {
-    /// The stem of its files.
     pub name: String,
-    /// Its position among the figures of its kind, from 0.
-    pub page: usize,
     pub title: String,
     pub caption: String,
-    pub drawing: Drawing,
+    pub question: Question,
+    /// It stays as it is when the reader hides a method.
+    pub counts_every_method: bool,
+    /// Each fits a page of a paper.
+    pub sheets: Vec<Drawing>,
+}
+
+impl Figure {
+    /// The stem of a sheet's files.
+    pub fn stem(&self, sheet: usize) -> String {
+        numbered(&self.name, sheet, self.sheets.len())
+    }
 }
 
 /// What every kind of figure is given.
@@ -37,35 +49,37 @@ pub struct Context<'a> {
     pub details: &'a Details,
     /// A legend's entry for each method.
     pub keys: Vec<LegendEntry>,
+    /// The width of a sheet, in the units of a drawing.
+    width: f64,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(study: &'a Study, details: &'a Details) -> Self {
+    pub fn new(study: &'a Study, details: &'a Details, millimetres: f64) -> Self {
         let labels = study.grid().values(study.methods);
-        let pens = method_pens(&labels.iter().map(|label| details.method(label)).collect::<Vec<_>>());
+        let pens = method_pens(&study.kinds.iter().map(String::as_str).collect::<Vec<_>>());
         let keys = labels.into_iter().zip(pens).enumerate();
         Self {
             study,
             details,
+            width: (millimetres * UNITS_PER_MM).floor(),
             keys: keys.map(|(at, (text, pen))| LegendEntry { text, pen, method: Some(at) }).collect(),
         }
     }
 
     pub fn figures(&self) -> Vec<Figure> {
-        let kinds = [
-            winners::map,
-            correction::of_best_method,
-            errors::against_axes,
-            errors::by_seed,
+        let leading = [winners::map, correction::of_best_method].map(|kind| kind(self));
+        let others = [
             efficiency::rows_needed,
+            errors::by_seed,
+            samples::predictions,
             fields::regions,
             curves::learning,
-            samples::predictions,
             architectures::graphs,
             usage::frequencies,
             search::probabilities,
         ];
-        kinds.iter().flat_map(|kind| kind(self)).collect()
+        let by_axis = self.study.conditions().into_iter().map(|axis| errors::against(self, axis));
+        leading.into_iter().chain(by_axis).chain(others.map(|kind| kind(self))).flatten().collect()
     }
 
     pub fn pen(&self, cell: &Cell) -> Pen {
@@ -94,60 +108,8 @@ impl<'a> Context<'a> {
         format!("{}\n{}", self.study.label(cell), self.study.condition(cell))
     }
 
-    fn error_label(&self) -> String {
-        format!("test {}", self.study.metric())
-    }
-}
-
-/// A kind of figure whose panels may fill several pages.
-struct Series<'a> {
-    name: &'a str,
-    title: &'a str,
-    caption: &'a str,
-    keys: &'a [LegendEntry],
-    /// The most columns of panels on a page.
-    columns: usize,
-    rows: usize,
-}
-
-impl Series<'_> {
-    /// Each item gives `each` panels. Items that overfill the pages are thinned, and the caption says so.
-    fn draw<T, P: IntoIterator<Item = Drawing>>(
-        &self,
-        items: &[T],
-        each: usize,
-        draw: impl Fn(&T) -> P,
-    ) -> Vec<Figure> {
-        let per_page = (self.columns * self.rows / each.max(1)).max(1);
-        let shown = thinned(items, PAGES * per_page);
-        let mut caption = self.caption.to_owned();
-        if shown.len() < items.len() {
-            caption += &format!(" Only {} of {} are drawn, evenly spread.", shown.len(), items.len());
-        }
-        let page = |(index, items): (usize, &[&T])| {
-            let panels: Vec<Drawing> = items.iter().flat_map(|item| draw(item)).collect();
-            // Four panels stand better as a square than as three and one.
-            let columns = if each == 1 {
-                panels.len().div_ceil(panels.len().div_ceil(self.columns))
-            } else {
-                self.columns
-            };
-            Figure {
-                name: numbered(self.name, index, shown.len().div_ceil(per_page)),
-                page: index,
-                title: self.title.into(),
-                caption: caption.clone(),
-                drawing: sheet(self.keys, &panels, columns),
-            }
-        };
-        shown.chunks(per_page).enumerate().map(page).collect()
-    }
-}
-
-/// At most `most` of the items, evenly spread from the first to the last.
-pub fn thinned<T>(items: &[T], most: usize) -> Vec<&T> {
-    match items.len() {
-        count if count <= most => items.iter().collect(),
-        count => (0..most).map(|index| &items[index * (count - 1) / (most - 1).max(1)]).collect(),
+    /// An axis with a row for the method of each cell.
+    fn method_axis<'c>(&self, cells: impl IntoIterator<Item = &'c Cell>) -> Scale {
+        Scale::of_methods(cells.into_iter().map(|cell| (self.study.method(cell), self.study.label(cell))))
     }
 }

@@ -1,25 +1,27 @@
-//! TestPrediction predictions: trajectories, or predicted against true values.
+//! Sample predictions: trajectories, or predicted against true values.
 
 use physweep_records::{Column, Layout};
 
 use super::{Context, Figure, Series};
 use crate::draw::{INK, LegendEntry, Marker, Panel, Pen, Point, SOFT, Scale};
 use crate::number::rounded;
-use crate::study::{Cell, with_unit};
+use crate::question::Question;
+use crate::study::{Cell, Role};
 
 const PATHS: usize = 3;
-const PLANE: Point = (250.0, 210.0);
+/// The height of a plane over its width.
+const ASPECT: f64 = 0.85;
 const MOST_METHODS: usize = 24;
 const MOST_OUTPUTS: usize = 4;
 const MOST_ROWS: usize = 100;
 
-pub fn predictions(context: &Context) -> Vec<Figure> {
+pub fn predictions(context: &Context) -> Option<Figure> {
     let mut settings = context.settings(|cell| !context.details.samples(cell).is_empty());
     settings.iter_mut().for_each(|cells| cells.truncate(MOST_METHODS));
     match context.study.about.schema.layout {
         Layout::Trajectory => trajectories(context, &settings),
         Layout::Values => against_truth(context, &settings),
-        Layout::Classes => Vec::new(),
+        Layout::Classes => None,
     }
 }
 
@@ -28,13 +30,13 @@ fn path(values: &[f64]) -> Vec<Point> {
     across.iter().copied().zip(up.iter().copied()).collect()
 }
 
-fn trajectories(context: &Context, settings: &[Vec<&Cell>]) -> Vec<Figure> {
+fn trajectories(context: &Context, settings: &[Vec<&Cell>]) -> Option<Figure> {
     let (study, details) = (context.study, context.details);
     let unit = study.about.schema.outputs.first().map_or("", |output| &output.unit);
-    let [across, up] = ["x", "y"].map(|name| with_unit(&Column::new(name, unit)));
+    let [across, up] = ["x", "y"].map(|name| study.column_name(&Column::new(name, unit)));
     let (seen, truth) = (Pen::plain(INK, 0.0).marked(Marker::Circle), Pen::plain(INK, 2.6));
     let prior = Pen::plain(SOFT, 1.6).dashed(1);
-    let learned = |cell: &&Cell| details.method(&study.label(cell)) != "prior";
+    let learned = |cell: &&Cell| cell.role != Role::Formula;
     let mut keys = vec![
         LegendEntry::new("observed", seen),
         LegendEntry::new("true", truth),
@@ -42,7 +44,7 @@ fn trajectories(context: &Context, settings: &[Vec<&Cell>]) -> Vec<Figure> {
     ];
     keys.extend(context.legend(settings.iter().flatten().copied().filter(learned)));
 
-    let draw = |cells: &[&Cell], row: usize| {
+    let draw = |cells: &[&Cell], row: usize, width| {
         let sample = details.samples(cells[0]).get(row)?;
         let known = [&sample.inputs, &sample.truth, &sample.prior].map(|values| path(values));
         let predicted = cells.iter().copied().filter(learned);
@@ -53,9 +55,9 @@ fn trajectories(context: &Context, settings: &[Vec<&Cell>]) -> Vec<Figure> {
         let (guessed_x, guessed_y): (Vec<f64>, Vec<f64>) =
             predicted.iter().flat_map(|it| &it.1).copied().unzip();
         let (x, y) = (Scale::around(&across, &known_x, &guessed_x), Scale::around(&up, &known_y, &guessed_y));
-        let (x, y) = Scale::to_scale(x, y, PLANE);
+        let (x, y) = Scale::to_scale(x, y, (1.0, ASPECT));
         let title = format!("test row {}\n{}", sample.row, study.condition(cells[0]));
-        let mut panel = Panel::new(&title, &x, &y, PLANE);
+        let mut panel = Panel::shaped(&title, &x, &y, width, ASPECT);
         known[0].iter().for_each(|&point| panel.point(point, seen, "observed"));
         panel.line(&known[1], truth);
         panel.line(&known[2], prior);
@@ -74,34 +76,35 @@ fn trajectories(context: &Context, settings: &[Vec<&Cell>]) -> Vec<Figure> {
         title: "True, prior and predicted trajectories",
         caption: "The first test rows of the first seed, in each setting.",
         keys: &keys,
-        columns: PATHS,
-        rows: 4,
+        question: Question::Trust,
+        narrowest: 210.0,
+        most: 12,
     }
-    .draw(settings, PATHS, |cells| (0..PATHS).filter_map(|row| draw(cells, row)).collect::<Vec<_>>())
+    .draw(context, settings, PATHS, |cells, width| {
+        (0..PATHS).filter_map(|row| draw(cells, row, width)).collect::<Vec<_>>()
+    })
 }
 
-fn against_truth(context: &Context, settings: &[Vec<&Cell>]) -> Vec<Figure> {
+fn against_truth(context: &Context, settings: &[Vec<&Cell>]) -> Option<Figure> {
     let (study, details) = (context.study, context.details);
     let outputs = &study.about.schema.outputs;
     let shown = outputs.len().min(MOST_OUTPUTS);
-    let draw = |cell: &Cell, output: usize| {
+    let draw = |cell: &Cell, output: usize, width| {
         let samples = details.samples(cell).iter().take(MOST_ROWS);
         let points: Vec<(u32, Point)> = samples
             .filter_map(|it| Some((it.row, (*it.truth.get(output)?, *it.predicted.get(output)?))))
             .collect();
         let (truths, guesses): (Vec<f64>, Vec<f64>) = points.iter().map(|it| it.1).unzip();
         let [x, y] = ["true", "predicted"].map(|which| {
-            Scale::around(&format!("{which} {}", with_unit(&outputs[output])), &truths, &guesses)
+            Scale::around(&format!("{which} {}", study.column_name(&outputs[output])), &truths, &guesses)
         });
-        let mut panel = Panel::new(&context.heading(cell), &x, &y, (160.0, 160.0));
+        let mut panel = Panel::shaped(&context.heading(cell), &x, &y, width, 1.0);
         panel.rule((f64::MIN, f64::MIN), (f64::MAX, f64::MAX), Pen::plain(SOFT, 0.8));
-        panel.drawing.open_method(study.method(cell));
         for (row, point) in points {
             let tip = format!("test row {row}: true {}, predicted {}", rounded(point.0), rounded(point.1));
             panel.point(point, Pen::plain(context.pen(cell).colour, 0.0), &tip);
         }
-        panel.drawing.close();
-        panel.finish()
+        panel.finish().of_method(study.method(cell))
     };
     let which =
         if shown < outputs.len() { format!(", and the first {shown} outputs") } else { String::new() };
@@ -109,12 +112,16 @@ fn against_truth(context: &Context, settings: &[Vec<&Cell>]) -> Vec<Figure> {
     Series {
         name: "predictions",
         title: "Predicted against true",
-        caption: &format!("The first test rows of the first seed{which}. Each setting has a page."),
+        caption: &format!("The first test rows of the first seed{which}."),
         keys: &[],
-        columns: if shown == 3 { 3 } else { 4 },
-        rows: 1,
+        question: Question::Trust,
+        narrowest: 160.0,
+        most: (12 / each.max(1)).max(3),
     }
-    .draw(settings, each.max(4), |cells| {
-        cells.iter().flat_map(|cell| (0..shown).map(|output| draw(cell, output))).collect::<Vec<_>>()
+    .draw(context, settings, each, |cells, width| {
+        cells
+            .iter()
+            .flat_map(|cell| (0..shown).map(move |output| draw(cell, output, width)))
+            .collect::<Vec<_>>()
     })
 }

@@ -4,11 +4,12 @@ use super::architectures::{INPUTS, OPERATIONS};
 use super::{Context, Figure, Series, thinned};
 use crate::draw::{LegendEntry, Panel, Pen, SOFT, Scale, nth_pen};
 use crate::number::percent;
+use crate::question::Question;
 use crate::study::{Cell, SearchProbability, tally};
 
 const MOST_NODES: usize = 10;
 
-pub fn probabilities(context: &Context) -> Vec<Figure> {
+pub fn probabilities(context: &Context) -> Option<Figure> {
     let details = context.details;
     let cells = context.cells(|cell| !details.first_search(cell).is_empty());
     let nodes = |cell: &Cell| {
@@ -31,7 +32,7 @@ pub fn probabilities(context: &Context) -> Vec<Figure> {
     keys.extend(styles.map(|(style, name)| LegendEntry::new(name, Pen::plain(SOFT, 1.6).dashed(style))));
 
     let y = Scale::linear("probability", [0.0, 1.0]);
-    let draw = |cell: &Cell, node: &str| {
+    let draw = |cell: &Cell, node: &str, width| {
         let mut chances: Vec<&SearchProbability> =
             details.first_search(cell).iter().filter(|it| it.candidate.node == node).collect();
         chances.sort_by_key(|it| (&it.candidate.source, &it.candidate.operation));
@@ -41,7 +42,7 @@ pub fn probabilities(context: &Context) -> Vec<Figure> {
             chances.iter().map(|it| it.epoch).max().unwrap_or(0).max(1) as f64,
         );
         let mut panel =
-            Panel::new(&format!("node {node} of {}", context.heading(cell)), &x, &y, (165.0, 120.0));
+            Panel::new(&format!("node {node} of {}", context.heading(cell)), &x, &y, (width, 100.0));
         for line in chances.chunk_by(|a, b| a.candidate == b.candidate) {
             let (candidate, end) = (&line[0].candidate, percent(line[line.len() - 1].probability));
             let points: Vec<_> = line.iter().map(|it| (it.epoch as f64, it.probability)).collect();
@@ -51,7 +52,7 @@ pub fn probabilities(context: &Context) -> Vec<Figure> {
             panel.line(&points, source_pen(&candidate.source).dashed(dash(&candidate.operation)));
             panel.drawing.close();
         }
-        panel.finish()
+        panel.finish().of_method(context.study.method(cell))
     };
     let each = longest.len().min(MOST_NODES);
     Series {
@@ -59,8 +60,11 @@ pub fn probabilities(context: &Context) -> Vec<Figure> {
         title: "The course of a search",
         caption: "The first seed's search in each setting: an edge's probability times that of its operation.",
         keys: &keys,
-        columns: each.clamp(1, 5),
-        rows: 4,
+        question: Question::Details,
+        narrowest: 160.0,
+        most: 12,
     }
-    .draw(&cells, each, |cell| thinned(&nodes(cell), MOST_NODES).into_iter().map(|node| draw(cell, node)).collect::<Vec<_>>())
+    .draw(context, &cells, each, |cell, width| {
+        thinned(&nodes(cell), MOST_NODES).into_iter().map(|node| draw(cell, node, width)).collect::<Vec<_>>()
+    })
 }

@@ -2,14 +2,21 @@
 
 use std::collections::HashMap;
 
-use physweep_records::Sampling;
+use physweep_records::{Estimator, Sampling};
 
 use super::{Cell, Role};
 use crate::Result;
 use crate::stats::{self, Bootstrap, Counts, Influence, Score, SharedRows, Standing};
 use crate::store::{Row, SweepMetadata, TableSet};
 
-pub fn read(tables: &TableSet, about: &SweepMetadata) -> Result<Vec<Cell>> {
+/// Also gives the method of each label on the axis `methods`. The tables' own intervals are those of the
+/// `stored` estimator.
+pub fn read(
+    tables: &TableSet,
+    about: &SweepMetadata,
+    stored: Estimator,
+    methods: usize,
+) -> Result<(Vec<Cell>, Vec<String>)> {
     let mut scores: HashMap<u64, Vec<Score>> = HashMap::new();
     let mut prior_errors: HashMap<u64, Vec<f64>> = HashMap::new();
     tables.scan("scores", "grid_index seed status test_error prior_error", |row| {
@@ -18,18 +25,16 @@ pub fn read(tables: &TableSet, about: &SweepMetadata) -> Result<Vec<Cell>> {
             let score = Score { seed: row.integer("seed")?, error: row.real_or_infinite("test_error") };
             scores.entry(place).or_default().push(score);
         }
-        if about.is_first_version() {
-            prior_errors.entry(place).or_default().extend(row.real("prior_error"));
-        }
+        prior_errors.entry(place).or_default().extend(row.real("prior_error"));
         Some(())
     })?;
     let mut influences = read_influences(tables, about)?;
 
     let (mut cells, mut bootstrap) = (Vec::new(), Bootstrap::default());
+    let mut kinds = vec![String::new(); about.axes.len(methods)];
     let estimator = about.report.estimator;
     let columns = format!(
-        "grid_index method physics? ok diverged failed pending median mean interval_low interval_high \
-         prior_error {}",
+        "grid_index method physics? ok diverged failed pending median mean interval_low interval_high {}",
         match about.is_first_version() {
             true => "train_size? test_size? wind? friction? drag?",
             false => "sampling mean_train_rows mean_test_rows train_file_rows test_file_rows",
@@ -47,14 +52,17 @@ pub fn read(tables: &TableSet, about: &SweepMetadata) -> Result<Vec<Cell>> {
         {
             return None;
         }
-        let (sampling, sizes) = match prior_errors.get(&place) {
-            Some(prior_errors) => inferred_sampling(row, &about.task, prior_errors),
-            None => recorded_sampling(row)?,
+        let prior_errors = stats::sorted(prior_errors.remove(&place)?);
+        let (sampling, sizes) = match about.is_first_version() {
+            true => inferred_sampling(row, &about.task, &prior_errors),
+            false => recorded_sampling(row)?,
         };
+        row.text("method")?.clone_into(&mut kinds[about.axes.coordinate(place, methods)]);
         let influences = influences.remove(&place).unwrap_or_default();
         let shared = SharedRows::new(sampling, sizes, &about.schema.metric.name, influences);
         let interval = match &shared {
             Some(shared) => shared.interval(estimator, &errors, &mut bootstrap),
+            None if estimator != stored => bootstrap.interval(estimator, &errors),
             None => (errors.len() > 1)
                 .then(|| (row.real_or_infinite("interval_low"), row.real_or_infinite("interval_high"))),
         };
@@ -71,14 +79,14 @@ pub fn read(tables: &TableSet, about: &SweepMetadata) -> Result<Vec<Cell>> {
             },
             estimate: stats::estimate(estimator, &errors),
             interval,
-            prior_error: row.real("prior_error"),
+            prior_error: stats::estimate(estimator, &prior_errors),
             scores,
             shared,
             standing: Standing::default(),
         });
         Some(())
     })?;
-    Ok(cells)
+    Ok((cells, kinds))
 }
 
 fn read_influences(tables: &TableSet, about: &SweepMetadata) -> Result<HashMap<u64, Vec<Influence>>> {

@@ -44,7 +44,7 @@ impl Study {
                 };
                 warnings.push(format!(
                     "The 90% intervals of {} are {verdict}: on average they hold {} of the test targets{place}.",
-                    self.label(worst),
+                    self.name(worst),
                     percent(coverage(worst))
                 ));
             }

@@ -13,8 +13,6 @@ type ById<T> = HashMap<u128, Vec<T>>;
 #[derive(Default)]
 pub struct Details {
     trials: HashMap<u64, Vec<Trial>>,
-    /// Each method label's method.
-    methods: HashMap<String, String>,
     curves: ById<(u64, f64)>,
     edges: ById<Candidate>,
     /// The history of the first search of each cell.
@@ -98,10 +96,6 @@ impl Details {
         self.seeds(cell).filter_map(move |trials| trials.iter().find(found))
     }
 
-    pub fn method(&self, label: &str) -> &str {
-        self.methods.get(label).map_or("", String::as_str)
-    }
-
     /// Steps and test errors.
     pub fn curve(&self, trial: &Trial) -> &[(u64, f64)] {
         find(&self.curves, Some(trial.id))
@@ -129,13 +123,10 @@ impl Details {
     }
 
     fn read_trials(&mut self, tables: &TableSet, parameters: &ById<Estimate>) -> Result<()> {
-        let columns = "grid_index method label seed trial_id search_id status message collapsed architecture \
+        let columns = "grid_index seed trial_id search_id status message collapsed architecture \
                        choice coverage fitted output_errors";
         tables.scan("trials", columns, |row| {
-            let (label, status) = (row.text("label")?, row.text("status")?);
-            if !self.methods.contains_key(label) {
-                self.methods.insert(label.into(), row.text("method")?.into());
-            }
+            let status = row.text("status")?;
             let text = |name| row.text(name).map(String::from);
             // Tables of version 0.1 have only the parameters' values.
             let fitted = parameters.get(&row.id("trial_id")?).cloned().unwrap_or_else(|| {

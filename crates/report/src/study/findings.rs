@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::{Cell, Details, Study, Trial};
-use crate::number::{self, rounded};
+use super::{Cell, Details, Role, Study, Trial};
+use crate::number::rounded;
 
 /// The methods at one place of the grid, from the lowest error up. Those without results are left out.
 pub struct Ranking<'a>(pub Vec<&'a Cell>);
@@ -38,7 +38,7 @@ pub enum RowsNeeded {
     /// It does so at its smallest size already.
     AtMost(f64),
     /// Interpolated between two sizes, on logarithmic axes.
-    SweepMetadata(f64),
+    About(f64),
     MoreThan(f64),
 }
 
@@ -51,11 +51,11 @@ impl RowsNeeded {
         let (few, high) = errors[last_miss];
         let Some(&(many, low)) = errors.get(last_miss + 1) else { return Some(Self::MoreThan(few)) };
         let along = libm::log(high / target) / libm::log(high / low);
-        Some(Self::SweepMetadata(if along > 0.0 { few * libm::pow(many / few, along) } else { many }))
+        Some(Self::About(if along > 0.0 { few * libm::pow(many / few, along) } else { many }))
     }
 
     pub fn rows(self) -> f64 {
-        let (Self::AtMost(rows) | Self::SweepMetadata(rows) | Self::MoreThan(rows)) = self;
+        let (Self::AtMost(rows) | Self::About(rows) | Self::MoreThan(rows)) = self;
         rows
     }
 }
@@ -64,7 +64,7 @@ impl fmt::Display for RowsNeeded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = match self {
             Self::AtMost(_) => "≤ ",
-            Self::SweepMetadata(_) => "",
+            Self::About(_) => "",
             Self::MoreThan(_) => "> ",
         };
         write!(f, "{sign}{:.0}", self.rows())
@@ -80,11 +80,30 @@ pub struct Efficiency<'a> {
 
 impl Study {
     /// The method that others are measured against: the chosen one, else one without physics, else the first.
-    pub fn baseline(&self, details: &Details) -> usize {
-        let labels = self.grid().values(self.methods);
+    pub fn baseline(&self) -> usize {
+        let labels = self.about.axes.values(self.methods);
         let chosen = labels.iter().position(|label| Some(label) == self.about.report.baseline.as_ref());
-        let running = |method: &str| labels.iter().position(|label| details.method(label) == method);
-        chosen.or_else(|| ["naive", "raw_mlp", "prior"].into_iter().find_map(running)).unwrap_or(0)
+        let first = |role| {
+            self.cells
+                .iter()
+                .filter(|cell| cell.role == role && self.offers_physics(cell))
+                .map(|cell| self.method(cell))
+                .min()
+        };
+        chosen
+            .or_else(|| [Role::Ablation, Role::Network, Role::Formula].into_iter().find_map(first))
+            .unwrap_or(0)
+    }
+
+    /// At the largest size that has any, the best method with physics whose correction is known. One that
+    /// learns more than parameters comes first.
+    pub fn explained(&self, details: &Details) -> Vec<&Cell> {
+        let known = |cell: &&Cell| cell.role.has_physics() && !details.explanations(cell).is_empty();
+        let rank = |cell: &Cell| (cell.role != Role::Blend, cell.error());
+        let settings = self.at_largest_size(self.cells.iter().filter(known)).into_iter();
+        settings
+            .filter_map(|cells| cells.into_iter().reduce(|a, b| if rank(b) < rank(a) { b } else { a }))
+            .collect()
     }
 
     /// How many times less error `cell` has than `method` at the same place.
@@ -96,10 +115,10 @@ impl Study {
 
     pub fn efficiency(&self, baseline: usize) -> Vec<Efficiency<'_>> {
         let grid = self.grid();
-        let Some(sizes) = grid.axis("train_size").filter(|&axis| grid.len(axis) > 1) else {
+        let Some(sizes) = self.axis("train_size").filter(|&axis| grid.len(axis) > 1) else {
             return Vec::new();
         };
-        let size = |cell: &Cell| number::numeric(grid.setting(cell.place, sizes)).unwrap_or_default();
+        let size = |cell: &Cell| self.size(cell).unwrap_or_default();
         let scored = self.cells.iter().filter(|cell| cell.estimate.is_some());
         let groups = self.group(scored, &grid.others(&[self.methods, sizes]));
         let efficiencies = groups.into_iter().filter_map(|mut cells| {
@@ -151,6 +170,7 @@ pub enum Feature {
     /// The prior, alone or joined to x.
     PhysicalInput,
     Operation(&'static str),
+    HiddenNode,
     Collapse,
 }
 
@@ -163,6 +183,7 @@ impl Details {
                 Feature::Input(name) => edges.any(|edge| edge.source == name),
                 Feature::PhysicalInput => edges.any(|edge| matches!(&*edge.source, "prior" | "both")),
                 Feature::Operation(name) => edges.any(|edge| edge.operation == name),
+                Feature::HiddenNode => trial.collapsed == Some(false),
                 Feature::Collapse => trial.collapsed == Some(true),
             }
         };
@@ -191,9 +212,6 @@ mod tests {
         let errors = [(16.0, 1.5), (32.0, 4.0), (128.0, 1.0)];
         let need = |target| RowsNeeded::of(&errors, target).unwrap().to_string();
         assert_eq!([5.0, 2.0, 1.0, 0.5].map(need), ["≤ 16", "64", "128", "> 128"]);
-        assert_eq!(
-            RowsNeeded::of(&[(16.0, f64::INFINITY), (32.0, 1.0)], 2.0),
-            Some(RowsNeeded::SweepMetadata(32.0))
-        );
+        assert_eq!(RowsNeeded::of(&[(16.0, f64::INFINITY), (32.0, 1.0)], 2.0), Some(RowsNeeded::About(32.0)));
     }
 }

@@ -4,15 +4,19 @@ mod cells;
 mod coverage;
 mod details;
 mod findings;
+mod margin;
+mod names;
 mod role;
 mod warnings;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Mutex;
 
 pub use details::{Details, Field, FieldAxis, SearchProbability, Trial};
 pub use findings::{Efficiency, Feature, Ranking, RowsNeeded, tally};
-use physweep_records::Column;
+pub use margin::{Margin, Reference, Verdict};
+use physweep_records::ReportOptions;
 pub use role::Role;
 pub use warnings::flags;
 
@@ -28,7 +32,12 @@ pub struct Study {
     pub cells: Vec<Cell>,
     /// The axis of the methods.
     pub methods: usize,
+    /// The method that each label runs.
+    pub kinds: Vec<String>,
     pub warnings: Vec<String>,
+    /// The grid under its display names. `about.axes` has the sweep file's own.
+    grid: Grid,
+    wilcoxon: Mutex<Wilcoxon>,
     tables: TableSet,
 }
 
@@ -55,6 +64,10 @@ impl Cell {
         self.estimate.unwrap_or(f64::INFINITY)
     }
 
+    fn scored(&self) -> Scored<'_> {
+        Scored { estimate: self.estimate, scores: &self.scores, shared: self.shared.as_ref() }
+    }
+
     pub fn shown(&self) -> String {
         self.estimate.map_or("–".into(), rounded)
     }
@@ -65,19 +78,28 @@ impl Cell {
 }
 
 impl Study {
-    pub fn read(dir: &Path) -> Result<Self> {
-        let (tables, about) = TableSet::open(dir)?;
-        let cells = cells::read(&tables, &about)?;
+    /// Any `options` take the place of those that the tables hold.
+    pub fn read(dir: &Path, options: Option<&ReportOptions>) -> Result<Self> {
+        let (tables, mut about) = TableSet::open(dir)?;
+        let stored = about.report.estimator;
+        about.report = options.unwrap_or(&about.report).clone();
         let methods = about.axes.axis("method").unwrap_or_default();
-        let mut study = Self { about, cells, methods, warnings: Vec::new(), tables };
-        study.warnings = study.read_warnings()?;
-        study.warnings.extend(study.coverage_warnings()?);
+        let (cells, kinds) = cells::read(&tables, &about, stored, methods)?;
+        let (grid, wilcoxon) = (about.axes.renamed(&about.report.names), Mutex::default());
+        let mut study = Self { about, cells, methods, kinds, warnings: Vec::new(), grid, wilcoxon, tables };
+        study.warnings =
+            [study.coverage_warnings()?, study.read_warnings()?, study.unknown_columns()].concat();
         study.judge();
         Ok(study)
     }
 
     pub fn grid(&self) -> &Grid {
-        &self.about.axes
+        &self.grid
+    }
+
+    /// The axis that has this name in the sweep file.
+    pub fn axis(&self, name: &str) -> Option<usize> {
+        self.about.axes.axis(name)
     }
 
     /// Groups `cells` that agree on `axes`, in the order of those axes.
@@ -93,7 +115,7 @@ impl Study {
     pub fn conditions(&self) -> Vec<usize> {
         let mut axes = self.grid().others(&[self.methods]);
         // Mismatch comes first, as in the tables.
-        axes.sort_by_key(|&axis| self.grid().name(axis) != "mismatch");
+        axes.sort_by_key(|&axis| Some(axis) != self.axis("mismatch"));
         axes
     }
 
@@ -103,13 +125,13 @@ impl Study {
 
     /// The training size that a cell asks for, where the grid has such an axis.
     pub fn size(&self, cell: &Cell) -> Option<f64> {
-        crate::number::numeric(self.grid().setting(cell.place, self.grid().axis("train_size")?))
+        crate::number::numeric(self.grid().setting(cell.place, self.axis("train_size")?))
     }
 
     /// The `cells` of the largest training size among them, for each value of the other conditions.
     pub fn at_largest_size<'a>(&self, cells: impl IntoIterator<Item = &'a Cell>) -> Vec<Vec<&'a Cell>> {
         let mut axes = self.conditions();
-        axes.retain(|&axis| Some(axis) != self.grid().axis("train_size"));
+        axes.retain(|&axis| Some(axis) != self.axis("train_size"));
         let mut groups = self.group(cells, &axes);
         for cells in &mut groups {
             let largest = cells.iter().filter_map(|cell| self.size(cell)).reduce(f64::max);
@@ -153,29 +175,15 @@ impl Study {
         }
     }
 
-    /// "mean_distance (m)".
-    pub fn metric(&self) -> String {
-        with_unit(&self.about.schema.metric)
-    }
-
     fn judge(&mut self) {
         let (grid, conditions) = (&self.about.axes, self.conditions());
         let mut test = Wilcoxon::default();
         let setting = |cell: &Cell| grid.key(cell.place, &conditions);
         self.cells.sort_by_cached_key(|cell| (setting(cell), cell.place));
         for cells in self.cells.chunk_by_mut(|a, b| setting(a) == setting(b)) {
-            let scored = cells.iter().map(|it| Scored {
-                estimate: it.estimate,
-                scores: &it.scores,
-                shared: it.shared.as_ref(),
-            });
-            let standings = stats::standings(&scored.collect::<Vec<_>>(), &mut test);
+            let standings = stats::standings(&cells.iter().map(Cell::scored).collect::<Vec<_>>(), &mut test);
             cells.iter_mut().zip(standings).for_each(|(cell, standing)| cell.standing = standing);
         }
         self.cells.sort_by_key(|cell| cell.place);
     }
-}
-
-pub fn with_unit(Column { name, unit }: &Column) -> String {
-    if unit.is_empty() { name.into() } else { format!("{name} ({unit})") }
 }

@@ -18,11 +18,15 @@ impl Role {
     pub fn of(method: &str, physics: Option<bool>) -> Self {
         match (method, physics) {
             ("naive" | "raw_mlp", _) => Self::Network,
-            (_, Some(false)) => Self::Ablation,
             ("prior", _) => Self::Formula,
+            (_, Some(false)) => Self::Ablation,
             ("calibrated", _) => Self::FittedFormula,
             _ => Self::Blend,
         }
+    }
+
+    pub fn is_formula(self) -> bool {
+        matches!(self, Self::Formula | Self::FittedFormula)
     }
 
     pub fn has_physics(self) -> bool {

@@ -53,9 +53,9 @@ impl Study {
     pub(super) fn read_warnings(&self) -> Result<Vec<String>> {
         let flagged = self.read_parameters(|estimate| flags(estimate).next().is_some())?;
         let mut warnings = Vec::new();
-        self.tables.scan("trials", "label trial_id status message", |row| {
+        self.tables.scan("trials", "grid_index trial_id status message", |row| {
             if row.text("status")? == "ok" {
-                let label = row.text("label")?;
+                let label = self.grid().value(row.integer("grid_index")?, self.methods);
                 warnings.extend(row.text("message").map(|message| format!("{label}: {message}")));
                 // A parameter may have hundreds of levels, which count as one warning.
                 let mut of_trial = BTreeSet::new();

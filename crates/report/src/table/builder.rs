@@ -4,21 +4,26 @@ use super::layout::Layout;
 use super::{Entry, MOST_TABLES, Measure};
 use crate::study::{Cell, Study};
 
-const MOST_ROWS: usize = 200;
+pub(super) const MOST_ROWS: usize = 200;
 const MOST_COLUMNS: usize = 64;
 
 pub struct Table<'a> {
     pub caption: String,
     pub row_axes: Vec<&'a str>,
+    /// An axis without a name is one whose headings speak for themselves.
     pub column_axes: Vec<&'a str>,
     /// Each column's value on each of its axes.
     pub columns: Vec<Vec<String>>,
     pub rows: Vec<Line<'a>>,
+    /// The method of the whole table, where each has its own.
+    pub method: Option<usize>,
+    /// What a reader needs to know beyond the marks.
+    pub(super) note: Option<&'static str>,
     /// The CSV file that holds what this table, or the series that it ends, leaves out.
-    rest: Option<String>,
-    estimator: &'static str,
+    pub(super) rest: Option<String>,
+    pub(super) estimator: &'static str,
     /// The names of the kind of interval and of the test.
-    statistics: (&'static str, &'static str),
+    pub(super) statistics: (&'static str, &'static str),
 }
 
 pub struct Line<'a> {
@@ -60,30 +65,55 @@ impl<'a> Measure<'a> {
             let mut entries = vec![None; columns.len()];
             for &cell in &row {
                 if let Ok(column) = columns.binary_search_by_key(&column_key(cell), |it| column_key(it[0])) {
-                    entries[column] = self.entry(cell);
+                    entries[column] =
+                        self.entry(cell).map(|it| Entry { method: Some(study.method(cell)), ..it });
                 }
             }
             let method = layout.rows.contains(&study.methods).then(|| study.method(row[0]));
             Line { heads: values(row[0], &layout.rows), method, entries }
         };
-        let mut caption = format!("{}: {}", study.about.sweep, self.title);
-        if !layout.splits.is_empty() {
-            caption += &format!("; {}", grid.describe(cells[0].place, &layout.splits));
-        }
+        let title = match layout.splits.is_empty() {
+            true => self.title.clone(),
+            false => format!("{}; {}", self.title, grid.describe(cells[0].place, &layout.splits)),
+        };
         Table {
-            caption,
             row_axes: names(&layout.rows),
             column_axes: names(&layout.columns),
             rows: rows.into_iter().map(line).collect(),
             columns: columns.iter().map(|column| values(column[0], &layout.columns)).collect(),
             rest: cut.then(|| format!("tables/{}.csv", self.name)),
-            estimator: study.estimator(),
-            statistics: study.statistics(),
+            method: layout.splits.contains(&study.methods).then(|| study.method(cells[0])),
+            ..Table::empty(study, &title)
         }
     }
 }
 
 impl Table<'_> {
+    pub(super) fn empty(study: &Study, title: &str) -> Self {
+        Self {
+            caption: format!("{}: {title}", study.about.sweep),
+            row_axes: Vec::new(),
+            column_axes: Vec::new(),
+            columns: Vec::new(),
+            rows: Vec::new(),
+            method: None,
+            note: None,
+            rest: None,
+            estimator: study.estimator(),
+            statistics: study.statistics(),
+        }
+    }
+
+    /// The headings above the rows' heads, in the line of one of the column axes.
+    pub fn corner(&self, level: usize) -> Vec<&str> {
+        let mut names = match self.column_axes[level] {
+            "" => self.row_axes.clone(),
+            axis => vec![axis],
+        };
+        names.resize(self.row_axes.len().max(1), "");
+        names
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = &Entry<'_>> {
         self.rows.iter().flat_map(|line| line.entries.iter().flatten())
     }
@@ -107,7 +137,7 @@ impl Table<'_> {
     pub fn notes(&self, mark: &str) -> Vec<String> {
         let lowest = format!("only the lowest {} is marked", self.estimator);
         let tested = self.entries().any(|entry| entry.standing.best && !entry.standing.untested);
-        let mut notes = Vec::new();
+        let mut notes: Vec<String> = self.note.into_iter().map(Into::into).collect();
         if tested {
             let test = self.statistics.1;
             notes.push(format!("{mark}: no other method beats it ({test}, 5%, Holm's correction)."));

@@ -2,7 +2,7 @@
 
 use physweep_tables::escape_formula;
 
-use super::Measure;
+use super::{Measure, Table};
 use crate::error::Cause;
 use crate::number::exact;
 use crate::study::Study;
@@ -11,7 +11,8 @@ const OF_ERRORS: [&str; 8] =
     ["interval_low", "interval_high", "best", "tested", "ok", "diverged", "failed", "missing"];
 
 pub fn csv<'a>(study: &'a Study, measure: &Measure<'a>) -> Result<Vec<u8>, Cause> {
-    let grid = study.grid();
+    // The sweep file's own names let a reader join these lines to the Parquet tables.
+    let grid = &study.about.axes;
     let axes: Vec<usize> = (0..grid.0.len()).filter(|&axis| Some(axis) != measure.spans).collect();
     let mut writer = csv::Writer::from_writer(Vec::new());
     for (index, entry) in
@@ -38,6 +39,25 @@ pub fn csv<'a>(study: &'a Study, measure: &Measure<'a>) -> Result<Vec<u8>, Cause
             fields.push(escape_formula(&entry.text));
         }
         writer.write_record(fields)?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+/// A line for each entry of a table that is not laid out from the grid.
+pub fn of_table(table: &Table) -> Result<Vec<u8>, Cause> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let columns = table.column_axes.iter().map(|&axis| if axis.is_empty() { "column" } else { axis });
+    writer.write_record(
+        table.row_axes.iter().copied().chain(columns).chain(["value", "text"]).map(escape_formula),
+    )?;
+    for row in &table.rows {
+        for (column, entry) in table.columns.iter().zip(&row.entries) {
+            let Some(entry) = entry else { continue };
+            let place = row.heads.iter().chain(column).map(|head| escape_formula(head));
+            writer.write_record(
+                place.chain([entry.value.map_or(String::new(), exact), escape_formula(&entry.text)]),
+            )?;
+        }
     }
     Ok(writer.into_inner()?)
 }

@@ -1,44 +1,106 @@
 //! A table for each fitted parameter: its value ± its standard error, and what makes it no measurement.
 
+use std::collections::HashMap;
+
 use physweep_records::{Estimate, Estimator};
 
+use super::builder::Line;
 use super::further::MOST_NAMES;
-use super::{Entry, Measure};
+use super::{Entry, Measure, Table, TableSeries};
+use crate::error::Cause;
 use crate::number::{counted, rounded, with_error};
+use crate::question::Question;
 use crate::stats;
-use crate::study::{Cell, Details, Study, Trial, flags, tally};
+use crate::study::{Cell, Details, Study, flags, tally};
 
+/// The most cells that a table of levels has columns for.
+const MOST_COLUMNS: usize = 12;
 /// Values of both signs are one solution near zero only if they lie within this many standard errors.
 const SAME_SOLUTION: f64 = 4.0;
 
 impl<'a> Measure<'a> {
     pub(super) fn of_parameters(study: &'a Study, details: &'a Details) -> Vec<Self> {
-        let trials = study.cells.iter().flat_map(|cell| details.trials(cell));
-        let names = tally(trials.flat_map(|trial| &trial.fitted).map(|it| it.name.as_str()));
-        // With a table for each name, a user's text stays out of file names.
-        let measure = |(index, (name, _)): (usize, (&'a str, usize))| {
-            let title =
-                format!("fitted value of {name} ± one fit's standard error, {} of seeds", study.estimator());
-            Self::new(study, &format!("fitted{}", index + 1), &title, move |cell| {
-                entry(details, cell, name, study.about.report.estimator)
+        let measure = |(stem, name): (String, &'a str)| {
+            Self::new(study, &stem, &title(study, name), Question::Physics, move |cell| {
+                Some(entry(study, cell, fits(details, cell, name).get(&None)?))
             })
         };
-        names.into_iter().take(MOST_NAMES).enumerate().map(measure).collect()
+        parameters(study, details).map(measure).collect()
     }
 }
 
-fn entry<'a>(details: &Details, cell: &Cell, name: &str, estimator: Estimator) -> Option<Entry<'a>> {
-    let fitted =
-        |trial: &Trial| trial.fitted.iter().find(|it| it.name == name && it.level.is_none()).cloned();
-    details.trials(cell).iter().find_map(fitted)?;
-    // A seed counts once, by the middle one of its retrainings.
-    let of_seed = |trials: &[Trial]| {
-        let mut fits: Vec<_> = trials.iter().filter(|it| !it.diverged).filter_map(fitted).collect();
-        fits.sort_by(|a, b| a.value.total_cmp(&b.value));
-        fits.get(fits.len() / 2).filter(|it| it.value.is_finite()).cloned()
+/// For each parameter that is fitted by a category, a table with a row for each level, at the largest size.
+pub fn of_levels<'a>(study: &'a Study, details: &'a Details) -> Result<Vec<TableSeries<'a>>, Cause> {
+    let (grid, axes) = (study.grid(), [study.conditions(), vec![study.methods]].concat());
+    let series = |(stem, name): (String, &'a str)| {
+        let levels = |cell: &Cell| {
+            let fitted = details.trials(cell).iter().flat_map(|trial| &trial.fitted);
+            fitted.filter(move |it| it.name == name).filter_map(|it| it.level.as_deref())
+        };
+        let mut cells =
+            study.at_largest_size(study.cells.iter().filter(|cell| levels(cell).next().is_some())).concat();
+        cells.truncate(MOST_COLUMNS);
+        let columns: Vec<_> = cells.iter().map(|&cell| (cell, fits(details, cell, name))).collect();
+        let line = |(level, _): (&str, usize)| {
+            let entries = columns.iter().map(|(cell, fits)| {
+                Some(Entry {
+                    method: Some(study.method(cell)),
+                    ..entry(study, cell, fits.get(&Some(level))?)
+                })
+            });
+            Line { heads: vec![level.into()], method: None, entries: entries.collect() }
+        };
+        let rows: Vec<Line> =
+            tally(cells.iter().flat_map(|cell| levels(cell))).into_iter().map(line).collect();
+        let title = title(study, &format!("{name} for each level"));
+        let table = Table {
+            row_axes: vec!["level"],
+            column_axes: axes.iter().map(|&axis| grid.name(axis)).collect(),
+            columns: cells
+                .iter()
+                .map(|cell| axes.iter().map(|&axis| grid.value(cell.place, axis)).collect())
+                .collect(),
+            rows,
+            ..Table::empty(study, &title)
+        };
+        (!cells.is_empty())
+            .then(|| TableSeries::of_table(format!("{stem}-levels"), title, Question::Physics, table))
     };
-    let fits: Vec<Estimate> = details.seeds(cell).filter_map(of_seed).collect();
-    let (value, mut parts) = solutions(&fits, estimator);
+    parameters(study, details).filter_map(series).collect()
+}
+
+/// The stem of each parameter's files, and its name. A user's text thus stays out of file names.
+fn parameters<'a>(study: &Study, details: &'a Details) -> impl Iterator<Item = (String, &'a str)> + use<'a> {
+    let fitted = study.cells.iter().flat_map(|cell| details.trials(cell)).flat_map(|trial| &trial.fitted);
+    let names = tally(fitted.filter(|it| it.level.is_none()).map(|it| it.name.as_str()));
+    names.into_iter().take(MOST_NAMES).enumerate().map(|(index, it)| (format!("fitted{}", index + 1), it.0))
+}
+
+fn title(study: &Study, name: &str) -> String {
+    format!("fitted value of {name} ± one fit's standard error, {} of seeds", study.estimator())
+}
+
+/// For the common value and each level, each seed's fit: the middle one of its retrainings that did not diverge.
+fn fits<'a>(details: &'a Details, cell: &Cell, name: &str) -> HashMap<Option<&'a str>, Vec<Estimate>> {
+    let mut levels: HashMap<Option<&str>, Vec<Estimate>> = HashMap::new();
+    for trials in details.seeds(cell) {
+        let mut retrainings: HashMap<Option<&str>, Vec<&Estimate>> = HashMap::new();
+        for trial in trials {
+            for fit in trial.fitted.iter().filter(|it| it.name == name) {
+                retrainings.entry(fit.level.as_deref()).or_default().extend((!trial.diverged).then_some(fit));
+            }
+        }
+        for (level, mut fits) in retrainings {
+            fits.sort_by(|a, b| a.value.total_cmp(&b.value));
+            let middle = fits.get(fits.len() / 2).copied().filter(|it| it.value.is_finite());
+            levels.entry(level).or_default().extend(middle.cloned());
+        }
+    }
+    levels
+}
+
+fn entry<'a>(study: &Study, cell: &Cell, fits: &[Estimate]) -> Entry<'a> {
+    let (value, mut parts) = solutions(fits, study.about.report.estimator);
     let seeds = counted(cell.counts.total(), "seed");
     let flagged = tally(fits.iter().flat_map(flags));
     parts.extend(flagged.iter().map(|(flag, count)| format!("{flag} in {count} of {seeds}")));
@@ -47,7 +109,7 @@ fn entry<'a>(details: &Details, cell: &Cell, name: &str, estimator: Estimator) -
     }
     // As with errors, there is no median once half the seeds diverge, and no mean once any does.
     let value = value.filter(|_| cell.error().is_finite());
-    Some(Entry { text: parts.join("; "), value, ..Entry::default() })
+    Entry { text: parts.join("; "), value, ..Entry::default() }
 }
 
 /// The value of most seeds, and the text of each solution. Two signs are never averaged into a third value.

@@ -2,51 +2,59 @@
 
 use std::collections::HashMap;
 
-use physweep_records::Estimator;
+use physweep_records::{Column, Estimator};
 
 use super::{Entry, Measure};
-use crate::number::{percent, rounded};
+use crate::number::{counted, percent, rounded};
+use crate::question::Question;
 use crate::stats;
 use crate::study::{Cell, Details, Feature, RowsNeeded, Study, Trial, tally};
 
 /// The most outputs or parameters that get a table each.
 pub(super) const MOST_NAMES: usize = 24;
-/// The most characters shown of a method's choice, which grows with the number of outputs.
-const LONGEST_CHOICE: usize = 160;
 
 impl<'a> Measure<'a> {
-    pub(super) fn against_baseline(study: &'a Study, details: &Details) -> Vec<Self> {
-        let (baseline, labels) = (study.baseline(details), study.grid().values(study.methods));
+    pub(super) fn against_baseline(study: &'a Study) -> Vec<Self> {
+        let (baseline, labels) = (study.baseline(), study.grid().values(study.methods));
         if labels.len() < 2 {
             return Vec::new();
         }
         let title =
             format!("times less error than {}, as a ratio of {}s", labels[baseline], study.estimator());
-        let gains = Self::new(study, "gains", &title, move |cell| {
+        let gains = Self::new(study, "gains", &title, Question::Physics, move |cell| {
             study.gain(cell, baseline).map(|gain| Entry::number(gain, rounded(gain)))
         });
         let needs = study.efficiency(baseline).into_iter().flat_map(|efficiency| efficiency.needs);
         let needs: HashMap<u64, RowsNeeded> = needs.map(|(cell, need)| (cell.place, need)).collect();
         let title = format!("training rows needed to match {} at its largest size", labels[baseline]);
-        let rows = Self::new(study, "rows-needed", &title, move |cell| {
+        let rows = Self::new(study, "rows-needed", &title, Question::Rows, move |cell| {
             let need = *needs.get(&cell.place)?;
-            let value = matches!(need, RowsNeeded::SweepMetadata(_)).then(|| need.rows());
+            let value = matches!(need, RowsNeeded::About(_)).then(|| need.rows());
             Some(Entry { text: need.to_string(), value, ..Entry::default() })
         });
-        vec![gains, Self { spans: study.grid().axis("train_size"), ..rows }]
+        vec![gains, Self { spans: study.axis("train_size"), ..rows }]
     }
 
     pub(super) fn of_searches(study: &'a Study, details: &'a Details) -> [Self; 3] {
         let features = [
-            ("collapsed", "in which no hidden node reaches the output", Feature::Collapse),
+            ("collapsed", "that collapsed, so that no hidden node reaches the output", Feature::Collapse),
             ("uses-prior", "whose architecture reads the prior", Feature::PhysicalInput),
             ("uses-physics", "whose architecture has the physics operation", Feature::Operation("physics")),
         ];
         features.map(|(name, which, feature)| {
-            Self::new(study, name, &format!("searches {which}"), move |cell| {
-                let (count, searches) = details.frequency(cell, feature)?;
-                Some(Entry::number(count as f64 / searches as f64, format!("{count} of {searches}")))
-            })
+            Self::new(
+                study,
+                name,
+                &format!("searches {which} (each seed runs one)"),
+                Question::Details,
+                move |cell| {
+                    let (count, searches) = details.frequency(cell, feature)?;
+                    Some(Entry::number(
+                        count as f64 / searches as f64,
+                        format!("{count} of {}", counted(searches, "search")),
+                    ))
+                },
+            )
         })
     }
 
@@ -59,18 +67,16 @@ impl<'a> Measure<'a> {
                 study,
                 "choices",
                 "what each method chose most often, and in how many trials",
+                Question::Details,
                 |cell| {
                     let choices =
                         tally(details.trials(cell).iter().filter_map(|trial| trial.choice.as_deref()));
                     let ((choice, count), all) =
                         (choices.first()?, choices.iter().map(|it| it.1).sum::<usize>());
-                    let mut letters = choice.chars();
-                    let mut choice: String = letters.by_ref().take(LONGEST_CHOICE).collect();
-                    choice.extend(letters.next().map(|_| '…'));
-                    Some(Entry { text: format!("{choice} ({count} of {all})"), ..Entry::default() })
+                    Some(Entry::words(format!("{choice} ({count} of {all})")))
                 },
             ),
-            Self::new(study, "coverage", &title, move |cell| {
+            Self::new(study, "coverage", &title, Question::Trust, move |cell| {
                 over_seeds(details, cell, estimator, |trial| trial.coverage)
                     .map(|it| Entry::number(it, percent(it)))
             }),
@@ -83,10 +89,20 @@ impl<'a> Measure<'a> {
                 true => Some(f64::INFINITY),
                 false => trial.output_errors.iter().find(|entry| entry.0 == name).map(|entry| entry.1),
             };
-            let title = format!("test error of {name}, {} of seeds", study.estimator());
-            measures.push(Self::new(study, &format!("output{}", index + 1), &title, move |cell| {
-                over_seeds(details, cell, estimator, value).map(|it| Entry::number(it, rounded(it)))
-            }));
+            let title = format!(
+                "test error of {}, {} of seeds",
+                study.column_name(&Column::new(name, "")),
+                study.estimator()
+            );
+            measures.push(Self::new(
+                study,
+                &format!("output{}", index + 1),
+                &title,
+                Question::Details,
+                move |cell| {
+                    over_seeds(details, cell, estimator, value).map(|it| Entry::number(it, rounded(it)))
+                },
+            ));
         }
         measures
     }

@@ -12,7 +12,8 @@ pub struct Layout {
 impl Layout {
     pub fn of(study: &Study) -> Self {
         let (grid, options) = (study.grid(), &study.about.report);
-        let named = |names: &Vec<String>| names.iter().filter_map(|name| grid.axis(name)).collect::<Vec<_>>();
+        let named =
+            |names: &Vec<String>| names.iter().filter_map(|name| study.axis(name)).collect::<Vec<_>>();
         let columns = options.columns.as_ref().map(named);
         let rows = options.rows.as_ref().map(named).unwrap_or_else(|| {
             let mut free = vec![study.methods];
@@ -31,7 +32,7 @@ impl Layout {
 /// Mismatch and training size where they vary; else the first two axes that do.
 pub fn usual_axes(study: &Study, taken: &[usize]) -> Vec<usize> {
     let free = study.grid().others(taken);
-    let usual = ["mismatch", "train_size"].into_iter().filter_map(|name| study.grid().axis(name));
+    let usual = ["mismatch", "train_size"].into_iter().filter_map(|name| study.axis(name));
     let usual: Vec<usize> = usual.filter(|axis| free.contains(axis)).collect();
     if usual.is_empty() { free.into_iter().take(2).collect() } else { usual }
 }

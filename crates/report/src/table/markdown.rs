@@ -11,8 +11,8 @@ pub fn markdown(table: &Table) -> String {
         false => texts(values).join(", "),
     };
     let mut text = escaped(&table.caption) + ".";
-    if !table.column_axes.is_empty() {
-        text += &format!(" Columns: {}.", table.column_axes.join(", "));
+    if table.column_axes.iter().any(|axis| !axis.is_empty()) {
+        text += &format!(" Columns: {}.", escaped(&table.column_axes.join(", ")));
     }
     text += "\n\n";
     text += &line(
@@ -31,7 +31,7 @@ pub fn markdown(table: &Table) -> String {
 }
 
 fn entry(entry: &Entry) -> String {
-    let text = escaped(&entry.text);
+    let text = escaped(&entry.shown());
     let parts = [
         if entry.standing.best { format!("**{text}**") } else { text },
         entry.shown_interval(),

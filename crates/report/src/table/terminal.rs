@@ -3,6 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::{Entry, Measure, Table};
+use crate::answer::Lead;
 use crate::study::Study;
 
 const WIDTH: usize = 110;
@@ -25,6 +26,11 @@ pub fn terminal(study: &Study) -> String {
         lines.push(format!("… summary.parquet has all {} cells.", study.cells.len()));
     }
     lines.extend(notes.into_iter().chain(study.warnings.iter().chain(&study.about.notes).cloned()));
+    // The answer comes last, where it stays in sight however long the tables are.
+    let Lead { headline, support } = Lead::of(study);
+    lines.extend(lines.last().is_some_and(|line| !line.is_empty()).then(String::new));
+    lines.push(headline);
+    lines.extend(support.iter().map(|sentence| format!("  {sentence}")));
     // A label must not steer the terminal.
     let text: String =
         lines.iter().map(|line| line.trim_end().replace(char::is_control, " ") + "\n").collect();

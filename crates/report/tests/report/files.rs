@@ -14,7 +14,7 @@ fn a_new_plan_leaves_nothing_stale_and_keeps_the_users_files() {
     let dir = dir.path();
     write_tables(&results(&[8, 16], 6, plain), dir).unwrap();
     build(dir).unwrap();
-    assert!(read(dir, "report.html").contains("a leads in all 2 settings"));
+    assert!(read(dir, "report.html").contains("Use a: it beats every other method at the largest size."));
     assert!(read(dir, "tables/errors.md").contains("| a | **3.50** [1.50, 5.50] |"));
     fs::write(dir.join("figures/mine.svg"), "mine").unwrap();
 

@@ -1,5 +1,6 @@
 //! The report of made-up results, through the crate's public functions.
 
+mod answer;
 mod correction;
 mod files;
 mod numbers;

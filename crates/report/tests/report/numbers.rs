@@ -25,16 +25,20 @@ fn retrainings_are_one_seed_and_divergence_ranks_worst() {
          b             2.00*\n\n\
          *: there are too few seeds for any test to reject, so only the lowest median is marked.\n\
          Counts of seeds: d diverged (ranked worst), f failed, m missing.\n\
-         Three rows were dropped.\n"
+         Three rows were dropped.\n\n\
+         b has the lowest error, but that could be chance.\n  \
+         Its median test rmse (m) with 8 training rows is 2.00 (95% interval: 2.00 to 2.00).\n  \
+         It uses no physics.\n  \
+         This rests on 5 seeds, of which some failed or are missing. A test among these methods needs at least 6.\n"
     );
 }
 
 #[test]
 fn empty_failed_and_diverged_sweeps_say_what_is_missing() {
     let cases = [
-        (Status::Pending, "4 of 4 runs (a, b) are missing"),
+        (Status::Pending, "4 of 4 runs (a and b) are missing"),
         (Status::Failed, "12 trials failed with: out of cheese"),
-        (Status::Diverged, "4 of 4 runs (a, b) diverged"),
+        (Status::Diverged, "4 of 4 runs (a and b) diverged"),
     ];
     for (status, words) in cases {
         let dir = tempfile::tempdir().unwrap();
@@ -44,7 +48,7 @@ fn empty_failed_and_diverged_sweeps_say_what_is_missing() {
     }
 }
 
-fn summary(results: &Results) -> String {
+pub fn summary(results: &Results) -> String {
     let dir = tempfile::tempdir().unwrap();
     write_tables(results, dir.path()).unwrap();
     terminal_table(dir.path()).unwrap()
@@ -100,4 +104,35 @@ fn messages_flags_and_diverged_seeds_stand_beside_fitted_values() {
         table.contains("| 3.000 ± 0.012; is on a bound in 1 of 3 seeds; diverged in 1 of 3 seeds |"),
         "{table}"
     );
+}
+
+#[test]
+fn hundreds_of_levels_make_one_table_and_one_warning() {
+    let mut results = results(&[8], 2, plain);
+    let fit = |level: Option<u32>| Estimate {
+        name: "k".into(),
+        value: level.map_or(0.5, f64::from),
+        at_bound: Some(level.is_some()),
+        level: level.map(|level| format!("site {level}")),
+        ..Estimate::default()
+    };
+    let fitted: Vec<Estimate> = [None].into_iter().chain((0..300).map(Some)).map(fit).collect();
+    results.trials.values_mut().for_each(|trial| trial.fitted.clone_from(&fitted));
+    let dir = tempfile::tempdir().unwrap();
+    write_tables(&results, dir.path()).unwrap();
+    let summary = build(dir.path()).unwrap().summary;
+    assert_eq!(summary.matches("of a: some level of k is on a bound").count(), 1, "{summary}");
+    assert!(read(dir.path(), "tables/fitted1.md").contains("| a | 0.500 |"));
+    assert!(read(dir.path(), "tables/fitted1-levels.csv").contains("\nsite 299,b,299,"));
+    assert!(!dir.path().join("tables/fitted2.csv").exists());
+}
+
+#[test]
+fn a_long_choice_is_whole_in_the_csv_file() {
+    let (mut results, choice) = (results(&[8], 1, plain), "a kernel, ".repeat(200) + "the end");
+    results.trials.values_mut().for_each(|trial| trial.choice = Some(choice.clone()));
+    let dir = tempfile::tempdir().unwrap();
+    write_tables(&results, dir.path()).unwrap();
+    build(dir.path()).unwrap();
+    assert!(read(dir.path(), "tables/choices.csv").contains(&choice));
 }

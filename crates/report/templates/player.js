@@ -1,40 +1,14 @@
-// Values on hover, methods that can be hidden, and the player of decision fields.
-"use strict";
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-
-// A browser shows an SVG title only after a wait.
-for (const title of all("svg title")) {
-  title.parentNode.dataset.tip = title.textContent;
-  title.remove();
-}
-const tip = document.getElementById("tip");
-document.addEventListener("pointermove", (event) => {
-  const text = event.target.closest?.("[data-tip]")?.dataset.tip;
-  tip.hidden = !text;
-  if (!text) return;
-  tip.textContent = text;
-  const beside = (at, size, room) => `${Math.max(0, at + 14 + size > room ? at - 14 - size : at + 14)}px`;
-  tip.style.left = "0";
-  tip.style.top = beside(event.clientY, tip.offsetHeight, innerHeight);
-  tip.style.left = beside(event.clientX, tip.offsetWidth, innerWidth);
-});
-document.addEventListener("scroll", () => (tip.hidden = true));
-
-for (const box of all("nav input")) {
-  box.addEventListener("change", () => {
-    for (const mark of all(`[data-method="${box.value}"]`)) mark.classList.toggle("off", !box.checked);
-  });
-}
-
+// Plays a classifier's decisions through its training.
 const player = document.getElementById("player");
 if (player) {
   const [button, slider, output, select] = all(".controls > *", player);
   const films = all("figure", player);
   const step = (frame) => Number(frame.dataset.step);
-  let frames, steps, timer;
+  // The step that the reader chose outlives a change of setting, even to one that logged other steps.
+  let [chosen, frames, steps, timer] = [Infinity];
   const show = () => {
     const now = steps[slider.value];
-    output.textContent = `step ${now}`;
+    output.textContent = slider.ariaValueText = `step ${now}`;
     // Each panel shows its last frame up to now, or else its first.
     for (const panel of new Set(frames.map((frame) => frame.parentNode))) {
       const own = all("[data-step]", panel);
@@ -42,31 +16,34 @@ if (player) {
       for (const frame of own) frame.classList.toggle("unplayed", frame !== current);
     }
   };
+  const choose = () => {
+    chosen = steps[slider.value];
+    show();
+  };
   const stop = () => {
     timer = clearInterval(timer);
     button.textContent = "Play";
   };
   const load = () => {
-    stop();
     films.forEach((film, index) => (film.hidden = index !== select.selectedIndex));
     frames = all("[data-step]", films[select.selectedIndex]);
     steps = [...new Set(frames.map(step))].sort((a, b) => a - b);
     slider.max = steps.length - 1;
-    slider.value = slider.max;
+    slider.value = Math.max(0, steps.findLastIndex((it) => it <= chosen));
     show();
   };
   button.addEventListener("click", () => {
     if (timer) return stop();
     if (slider.value === slider.max) slider.value = 0;
-    show();
+    choose();
     button.textContent = "Pause";
     timer = setInterval(() => {
       slider.stepUp();
-      show();
+      choose();
       if (slider.value === slider.max) stop();
     }, 250);
   });
-  slider.addEventListener("input", show);
+  slider.addEventListener("input", choose);
   select.addEventListener("change", load);
   load();
 }
