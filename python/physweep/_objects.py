@@ -1,6 +1,7 @@
 """Pickles objects for another process. What that could not import, such as a notebook's function, goes by value."""
 
 import dataclasses
+import dis
 import functools
 import hashlib
 import importlib
@@ -28,12 +29,12 @@ def store(value: object, folder: Path) -> str:
     """Writes it into `folder`, and gives a name such as `<Ridge 3fa9…>`. The hash covers its code and its state."""
     name = getattr(value, "__name__", type(value).__name__)
     try:
-        pickler = _Pickler(without_places=True)
+        pickler = _Pickler(is_for_hash=True)
         digest = hashlib.sha256(pickler.dumps(value))
         for module in sorted(pickler.modules | _package_of(value)):
             digest.update(source_hash(module).encode())
         (folder / f"{digest.hexdigest()[:32]}.pickle").write_bytes(dumps(value))
-    except (pickle.PicklingError, TypeError, AttributeError, RecursionError) as error:
+    except (pickle.PicklingError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise InputError(f"`{name}` cannot be sent to a worker process: {error}") from error
     return f"<{name} {digest.hexdigest()[:32]}>"
 
@@ -61,9 +62,9 @@ def _is_importable(value: Any) -> bool:
 
 
 class _Pickler(pickle.Pickler):
-    def __init__(self, without_places: bool = False) -> None:
-        """A notebook's cells get new file names in each session, so a hash goes `without_places`."""
-        self._file, self._without_places = io.BytesIO(), without_places
+    def __init__(self, is_for_hash: bool = False) -> None:
+        """A hash leaves out what differs between sessions, such as the file names of a notebook's cells."""
+        self._file, self._is_for_hash = io.BytesIO(), is_for_hash
         super().__init__(self._file, protocol=5)
         self._namespaces: dict[int, dict[str, Any]] = {}
         # The user's own modules that the pickle names.
@@ -83,7 +84,7 @@ class _Pickler(pickle.Pickler):
             self._note(value.__module__)
         elif isinstance(value, types.CodeType):
             # Version 2 of the format does not depend on reference counts.
-            return marshal.loads, (marshal.dumps(_placeless(value) if self._without_places else value, 2),)
+            return marshal.loads, (marshal.dumps(_placeless(value) if self._is_for_hash else value, 2),)
         elif isinstance(value, staticmethod | classmethod):
             return type(value), (value.__func__,)
         elif isinstance(value, property):
@@ -102,18 +103,19 @@ class _Pickler(pickle.Pickler):
             self.modules.add(module)
 
     def _reduce_function(self, function: types.FunctionType) -> tuple[Any, ...]:
-        names = _names(function.__code__)
+        names = _names(function.__code__, ("LOAD_GLOBAL", "LOAD_NAME"))
         used = {name: function.__globals__[name] for name in sorted(names) if name in function.__globals__}
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         # `import a.b` binds only `a`, so `b` has to be imported as well.
         packages = [it.__name__ for it in [*used.values(), *cells] if isinstance(it, types.ModuleType)]
+        names = _names(function.__code__, ("LOAD_ATTR", "LOAD_METHOD"))
         parts = [sys.modules.get(f"{package}.{name}") for package in packages for name in sorted(names)]
         attributes = {name: getattr(function, name) for name in _FUNCTION_ATTRIBUTES}
         attributes["__annotations__"] = {
             name: kind for name, kind in function.__annotations__.items() if isinstance(kind, str | type)
         }
         namespace = self._namespaces.setdefault(id(function.__globals__), {})
-        state = (used, cells, attributes, [part for part in parts if part])
+        state = (used, cells, attributes, [] if self._is_for_hash else [part for part in parts if part])
         return _new_function, (function.__code__, namespace), state, None, None, _fill_function
 
 
@@ -143,8 +145,10 @@ def _fill_function(function: types.FunctionType, state: tuple[Any, ...]) -> None
         setattr(function, name, value)
 
 
-def _names(code: types.CodeType) -> set[str]:
-    return set(code.co_names).union(*(_names(it) for it in code.co_consts if isinstance(it, types.CodeType)))
+def _names(code: types.CodeType, operations: tuple[str, ...]) -> set[str]:
+    """The names that these operations load, also in nested functions."""
+    own = {it.argval for it in dis.get_instructions(code) if it.opname in operations}
+    return own.union(*(_names(it, operations) for it in code.co_consts if isinstance(it, types.CodeType)))
 
 
 def _placeless(code: types.CodeType) -> types.CodeType:

@@ -1,7 +1,7 @@
 """A Python function as the prior."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,10 @@ class FunctionPrior:
         self,
         function: Callable[..., Any],
         columns: Collection[str],
-        parameters: Mapping[str, Any],
+        parameters: Collection[str],
         outputs: int,
     ) -> None:
-        self.function, self.outputs = function, outputs
+        self.function, self.parameters, self.outputs = function, set(parameters), outputs
         self.arguments = [
             name
             for name, it in inspect.signature(function).parameters.items()
@@ -29,18 +29,15 @@ class FunctionPrior:
         ]
         if not self.arguments:
             raise InputError("the prior's arguments must be named after columns and parameters")
-        # A parameter with a value for each level differs from row to row, and the others are plain numbers.
-        self.scalars = {
-            name for name, it in parameters.items() if not (isinstance(it, Mapping) and it.get("by"))
-        }
 
     def __str__(self) -> str:
         return f"{getattr(self.function, '__name__', 'prior')}({', '.join(self.arguments)})"
 
     def __call__(self, doubles: bytearray) -> Floats:
         rows = np.frombuffer(doubles).reshape(-1, len(self.arguments))
+        # A parameter is a plain number, unless it differs from row to row.
         arguments = {
-            name: values[0] if name in self.scalars else values.copy()
+            name: values[0] if name in self.parameters and (values == values[0]).all() else values.copy()
             for name, values in zip(self.arguments, rows.T, strict=True)
         }
         # A fit tries parameters at which the physics is undefined, and takes NaN for an answer.

@@ -172,6 +172,7 @@ def test_a_scripts_objects_resume_in_another_session_unless_they_were_edited():
     script = """
 import dataclasses, numpy as np, physweep
 POWER = {power}
+mean = np.random.rand()  # It only shares its name with an attribute.
 def law(speed): return speed**POWER
 def simulate(rng, rows, shift=0.0):
     speed = rng.uniform(1, 2, rows)

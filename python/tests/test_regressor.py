@@ -142,6 +142,13 @@ def test_a_function_fits_as_its_formula_does(tank, options):
         assert function.parameters_[name][:2] == pytest.approx(expected[:2], rel=1e-4)
 
 
+def test_a_network_estimates_a_functions_parameters(tank):
+    model = Regressor(
+        lambda speed, a: a * speed, {"a": 5}, "embedded", hidden=8, protocol="paper", epochs=300
+    )
+    assert model.fit(tank, "drag").score(tank, tank.drag) > 0.95
+
+
 def test_a_function_pickles_and_is_not_saved(tank):
     model = Regressor(lambda speed, a: np.interp(speed, [0, 2, 5], [0, 4 * a, 25 * a]), {"a": 1}).fit(
         tank, "drag"

@@ -7,6 +7,7 @@ mod growing;
 mod library;
 mod own_data;
 mod ownership;
+mod python;
 mod reference;
 mod report;
 mod same_bits;

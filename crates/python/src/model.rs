@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use physweep::compute::Value;
 use physweep::{Cancel, Error, Regressor, Trained};
@@ -38,7 +39,7 @@ impl From<Scalar> for Value {
 
 #[pyclass(frozen, module = "physweep._core")]
 pub struct Model {
-    trained: Trained,
+    trained: Arc<Trained>,
     raised: Raised,
 }
 
@@ -68,12 +69,15 @@ impl Model {
                 &token,
             )
         };
-        Ok(Self { trained: raised.or(interruptible(py, &cancel, fit, Ok))?, raised })
+        Ok(Self { trained: raised.or(interruptible(py, &cancel, fit, Ok))?.into(), raised })
     }
 
     #[staticmethod]
     fn read(py: Python, path: PathBuf) -> PyResult<Self> {
-        Ok(Self { trained: detached(py, || Trained::read(&path, &REGISTRY))?, raised: Raised::default() })
+        Ok(Self {
+            trained: detached(py, || Trained::read(&path, &REGISTRY))?.into(),
+            raised: Raised::default(),
+        })
     }
 
     /// A model's bytes lack its function, and how tables are read, which `problem` says.
@@ -95,7 +99,7 @@ impl Model {
             }
             Ok(trained)
         })?;
-        Ok(Self { trained, raised })
+        Ok(Self { trained: trained.into(), raised })
     }
 
     fn to_bytes(&self) -> Vec<u8> {
@@ -108,7 +112,12 @@ impl Model {
 
     fn predict<'py>(&self, table: &Bound<'py, PyAny>, share: Option<f64>) -> PyResult<Predicted<'py>> {
         let (py, table) = (table.py(), Table::new(table)?);
-        let found = self.raised.or(detached(py, || self.trained.predict(table.input(), share)))?;
+        let (trained, is_small) = (self.trained.clone(), table.is_small());
+        let predict = move || trained.predict(table.input(), share);
+        let found = self.raised.or(match is_small {
+            true => detached(py, predict),
+            false => interruptible(py, &Cancel::default(), move |_: &dyn Fn(())| predict(), Ok),
+        })?;
         let intervals = found.intervals.map(|it| [doubles(py, &it.lower), doubles(py, &it.upper)]);
         let outside = found.outside.map(|flags| bytemuck::cast_slice(&flags).to_vec());
         Ok((doubles(py, &found.values), intervals, outside))

@@ -35,6 +35,11 @@ impl Table {
         batch.map(Self::Memory).map_err(|error| InputError::new_err(format!("the table: {error}")))
     }
 
+    /// Whether a model predicts it so soon that a thread of its own would be a waste.
+    pub fn is_small(&self) -> bool {
+        matches!(self, Self::Memory(batch) if batch.num_rows() <= 1000)
+    }
+
     pub fn input(&self) -> Input<'_> {
         match self {
             Self::File(path) => path.into(),

@@ -25,7 +25,7 @@ pub use function::PriorFunction;
 
 use self::calibration::Prior;
 use self::constraints::Constraints;
-use self::function::FunctionPrior;
+use self::function::FunctionPhysics;
 use self::operation::Operation;
 use self::resolved::Resolved;
 use super::metric::{self, Metric};
@@ -48,8 +48,7 @@ pub struct Table {
     kinds: Vec<ColumnKind>,
     metric: Metric,
     prior: Prior,
-    /// It takes the place of `prior`, which then gives only its arguments.
-    function: Option<FunctionPrior>,
+    function: Option<FunctionPhysics>,
     operation: Operation,
     constraints: Option<Constraints>,
     logarithmic: Option<Arc<dyn Task>>,
@@ -83,11 +82,7 @@ impl Table {
         Ok(Self {
             kinds: resolved.columns.iter().map(|(_, kind)| kind.clone()).collect(),
             prior: Prior::new(resolved),
-            function: definition.function.clone().map(|function| FunctionPrior {
-                arguments: Prior::new(resolved),
-                function,
-                logarithmic: resolved.logarithmic,
-            }),
+            function: FunctionPhysics::of(resolved),
             operation: Operation::new(resolved),
             constraints: Constraints::new(resolved)?,
             logarithmic: None,
@@ -98,7 +93,7 @@ impl Table {
     }
 
     fn parametric(&self) -> &dyn Calibration {
-        self.function.as_ref().map_or(&self.prior, |function| function)
+        self.function.as_ref().map_or(&self.prior, |function| &function.prior)
     }
 
     pub fn definition(&self) -> &Definition {
@@ -196,7 +191,8 @@ impl Task for Table {
     }
 
     fn physics(&self) -> Option<&dyn Physics> {
-        (!self.prior.given.is_empty() && self.function.is_none()).then_some(&self.operation)
+        let operation = self.function.as_ref().map_or::<&dyn Physics, _>(&self.operation, |it| &it.operation);
+        (!self.prior.given.is_empty()).then_some(operation)
     }
 
     fn penalty(&self) -> Option<&dyn Penalty> {

@@ -1,11 +1,10 @@
-//! A prior that is no formula, but a function that the caller supplies.
+//! A prior's function with its parameters, which is differentiated numerically.
 
-use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::calibration::Prior;
+use super::PriorFunction;
 use crate::data::rows::Matrix;
+use crate::task::table::calibration::Prior;
 use crate::task::{Calibration, Parameter, ParameterLevel};
 
 /// The relative step of a central difference: about the cube root of a double's precision.
@@ -13,34 +12,10 @@ const STEP: f64 = 6e-6;
 /// A parameter that comes near 0 keeps at least this share of its starting size for its step.
 const LEAST_SIZE: f64 = 1e-3;
 
-type Call = dyn Fn(&Matrix) -> Matrix + Send + Sync;
-
-#[derive(Clone)]
-pub struct PriorFunction {
-    /// The names of the columns and parameters that it takes.
-    pub arguments: Vec<String>,
-    /// From a column for each argument to a column for each output. Where it fails, it gives NaN.
-    pub call: Arc<Call>,
-}
-
-impl fmt::Debug for PriorFunction {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "function({})", self.arguments.join(", "))
-    }
-}
-
-impl PartialEq for PriorFunction {
-    fn eq(&self, other: &Self) -> bool {
-        self.arguments == other.arguments && Arc::ptr_eq(&self.call, &other.call)
-    }
-}
-
-/// The function with its parameters, which is differentiated numerically.
-pub(super) struct FunctionPrior {
+pub struct FunctionPrior {
     /// Its results are the function's arguments.
     pub arguments: Prior,
     pub function: PriorFunction,
-    pub logarithmic: bool,
 }
 
 impl Calibration for FunctionPrior {
@@ -53,8 +28,7 @@ impl Calibration for FunctionPrior {
     }
 
     fn priors_with(&self, values: &[f64], x: &Matrix) -> Matrix {
-        let priors = (self.function.call)(&self.arguments.priors_with(values, x));
-        if self.logarithmic { priors.map(libm::log) } else { priors }
+        (self.function.call)(&self.arguments.priors_with(values, x))
     }
 
     fn prior_with(&self, values: &[f64], x: &[f64], prior: &mut [f64], jacobian: &mut [f64]) {
