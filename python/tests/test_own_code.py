@@ -217,3 +217,27 @@ def test_slurm_gives_the_same_tables(command):
     command("run", "--out", "cluster", "--slurm", "--shards", "2", "--wait", "--no-report")
     command("run", "--out", "whole", "--no-report")
     assert tables("cluster") == tables("whole") != {}
+
+
+def test_an_estimator_runs_freely_on_equations_of_motion(command):
+    class Line:
+        def fit(self, x, y):
+            self.slopes = np.linalg.lstsq(x, y)[0]
+
+        def predict(self, x):
+            return x @ self.slopes
+
+    def runs(*starts):
+        steps = np.tile(np.arange(20), len(starts))
+        start = np.repeat(starts, 20)
+        return {"run": start, "t": steps / 2, "level": start * 0.9**steps}
+
+    data = {"train": runs(1.0, 2.0), "test": runs(3.0, 4.0), "run": "run", "time": "t", "outputs": "level"}
+    methods = ["prior", "calibrated", Line, {"method": "python", "estimator": Line, "learns": "residual"}]
+    sweep = {"task": "ode", "data": data, "equations": {"level": "-k * level"}, "parameters": {"k": 0.5}}
+    found = errors(physweep.run(sweep | {"grid": {"method": methods}}, report=False))
+    assert found["prior", "default"] > 0.1
+    assert max(found["Line", "default"], found["python", "default"]) < 1e-4
+
+    command("export", "results/sweep", "--label", "calibrated", "--out", "level.model")
+    assert physweep.load("level.model").predict(runs(5.0)) == pytest.approx(runs(5.0)["level"], rel=1e-3)

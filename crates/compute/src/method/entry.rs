@@ -29,6 +29,8 @@ pub struct Method {
     pub settings: Arc<[Setting]>,
     /// Whether it learns from the training rows. If not, it gets the task just as it is.
     pub learns: bool,
+    /// Whether its own learner takes the runs of equations of motion.
+    pub takes_runs: bool,
     /// A job that runs first, and whose architecture the learner then trains.
     pub search: Option<Arc<dyn Configure<dyn Search>>>,
     pub learner: Arc<dyn Configure<dyn Learner>>,
@@ -45,12 +47,26 @@ impl Method {
         load: impl Fn(Saved) -> Result<Box<dyn Model>> + Send + Sync + 'static,
     ) -> Self {
         let (name, help, learner, load) = (intern(name), intern(help), Arc::new(learner), Arc::new(load));
-        Self { name, version, help, settings: Arc::new([]), learns: true, search: None, learner, load }
+        Self {
+            name,
+            version,
+            help,
+            settings: Arc::new([]),
+            learns: true,
+            takes_runs: false,
+            search: None,
+            learner,
+            load,
+        }
     }
 
     /// The method as it applies to `task`. Equations of motion have their own implementation of each name.
     pub fn for_task(&self, task: &dyn Task) -> Result<Self> {
-        if task.dynamics().is_some() { super::dynamics::counterpart(self) } else { Ok(self.clone()) }
+        if task.dynamics().is_some() && !self.takes_runs {
+            super::dynamics::counterpart(self)
+        } else {
+            Ok(self.clone())
+        }
     }
 
     /// Declares further settings, which a sweep's grid can then vary.

@@ -11,6 +11,7 @@ use physweep_compute::task::{Task, visible};
 use physweep_compute::{Cancel, ComputeError, Result};
 use serde_json::{Value, json};
 
+use super::runs::Runs;
 use super::worker::{Lease, Pool};
 use super::{NAME, Python, lock};
 
@@ -49,8 +50,9 @@ pub fn method(python: Arc<Python>) -> Method {
             learns_residual: settings.text(&LEARNS, TARGET) != TARGET,
         }))
     };
-    Method::new(NAME, 1, "A Python estimator", learner, |_| Err(ComputeError::new(NO_MODEL_FILE)))
-        .with_settings(&[&ESTIMATOR, &OPTIONS, &LEARNS, &SOURCE])
+    let method =
+        Method::new(NAME, 1, "A Python estimator", learner, |_| Err(ComputeError::new(NO_MODEL_FILE)));
+    Method { takes_runs: true, ..method }.with_settings(&[&ESTIMATOR, &OPTIONS, &LEARNS, &SOURCE])
 }
 
 struct Estimator {
@@ -66,11 +68,16 @@ impl Learner for Estimator {
 
     fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit> {
         let (train, learns_residual) = (job.train, self.learns_residual);
-        let x = visible(job.task, &train.inputs);
-        let y = if learns_residual { train.errors() } else { train.y.clone() };
-        let weights = train.weights.as_ref().map(|it| it.map(|factor| factor * factor)).unwrap_or_default();
-        let groups: Vec<f64> = train.groups.iter().flatten().map(|&group| group.into()).collect();
-        let groups = Matrix::new(groups.len(), 1, groups);
+        let (x, y, groups) = match job.task.dynamics() {
+            Some(ode) => Runs { ode, inputs: &train.inputs, learns_residual }.training_set(train)?,
+            None => {
+                let y = if learns_residual { train.errors() } else { train.y.clone() };
+                (visible(job.task, &train.inputs), y, train.groups.clone().unwrap_or_default())
+            }
+        };
+        let weights = train.weights.as_ref().filter(|_| job.task.dynamics().is_none());
+        let weights = weights.map(|it| it.map(|factor| factor * factor)).unwrap_or_default();
+        let groups = Matrix::from_fn(groups.len(), 1, |row, _| groups[row].into());
         let mut request = self.request.clone();
         // Every library takes a seed of 31 bits.
         request["seed"] = Stream::new(job.seed, NAME, 0).below(1 << 31).into();
@@ -96,14 +103,21 @@ struct Fitted {
     parameter_count: u64,
 }
 
+impl Fitted {
+    fn ask(&self, x: &Matrix) -> Result<Matrix> {
+        if *x == self.train[0] {
+            return Ok(self.train[1].clone());
+        }
+        Ok(lock(&self.worker).call(json!({ "call": "predict" }), &[x], &self.cancel)?.1.remove(0))
+    }
+}
+
 impl Model for Fitted {
     fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Result<Matrix> {
-        let x = visible(task, inputs);
-        let learnt = if x == self.train[0] {
-            self.train[1].clone()
-        } else {
-            lock(&self.worker).call(json!({ "call": "predict" }), &[&x], &self.cancel)?.1.remove(0)
-        };
+        if let Some(ode) = task.dynamics() {
+            return Runs { ode, inputs, learns_residual: self.learns_residual }.free_run(|x| self.ask(x));
+        }
+        let learnt = self.ask(&visible(task, inputs))?;
         Ok(if self.learns_residual { learnt.zip_with(&inputs.prior, |a, b| a + b) } else { learnt })
     }
 

@@ -4,6 +4,7 @@
 //! therefore needs no Python, and runs nothing.
 
 pub(crate) mod method;
+mod runs;
 pub(crate) mod simulator;
 mod worker;
 
