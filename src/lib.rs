@@ -48,6 +48,6 @@ pub use physweep_sweep::work::Shard;
 pub use physweep_tables::{Input, RecordBatch, columns};
 pub use plan::{Failure, Overview, plan, status};
 pub use progress::Progress;
-pub use report::{gather, report, summary_table};
+pub use report::{gather, report, report_with, summary_table};
 pub use run::{RunOptions, run};
 pub use verify::{Verification, verify};

@@ -1,6 +1,6 @@
 //! The columns of a user's table as the numbers that a task takes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, StringArray};
@@ -77,8 +77,12 @@ impl SourceColumns {
     pub fn levels(&self, name: &str, definition: &Definition, options: &Request) -> Option<Vec<String>> {
         let keeps_gaps = definition.may_be_empty.iter().any(|it| it == name);
         let texts = self.labels(name)?.distinct().iter().map(|text| options.missing.cleared(text));
-        let levels: BTreeSet<&str> = texts.filter(|text| keeps_gaps || !text.is_empty()).collect();
-        Some(levels.into_iter().map(String::from).collect())
+        let texts: BTreeSet<&str> = texts.filter(|text| keeps_gaps || !text.is_empty()).collect();
+        // As in `Category::code`, 7 and 7.0 are one level.
+        let mut numbers = BTreeSet::new();
+        let is_new =
+            |text: &&str| Category::number(text).is_none_or(|it| numbers.insert((it + 0.0).to_bits()));
+        Some(texts.into_iter().filter(is_new).map(String::from).collect())
     }
 
     /// Gives each category its codes. An empty cell gets NaN, unless the category may be empty.
@@ -119,6 +123,16 @@ impl SourceColumns {
         };
         self.names.iter().enumerate().filter(|&(at, _)| self.is_read[at]).map(column).collect()
     }
+}
+
+/// A sentence if two levels may be one that was typed in two ways. Only the user can tell, since `Aa` is not `AA`.
+pub(crate) fn similar_levels(category: &Category) -> Option<String> {
+    let mut seen = BTreeMap::new();
+    category.levels.iter().filter(|level| Category::number(level).is_none()).find_map(|level| {
+        let letters = level.to_lowercase().replace(|it: char| it.is_whitespace() || "._".contains(it), "");
+        let (other, name) = (seen.insert(letters, level)?, &category.name);
+        Some(format!("`{name}` has the levels {other:?} and {level:?}. If they are one, spell them alike."))
+    })
 }
 
 pub(crate) fn texts(labels: &Labels, rows: &[u32]) -> ArrayRef {

@@ -9,7 +9,7 @@ use physweep_compute::encoding::fingerprint;
 use physweep_compute::rows::{Inputs, Matrix, Rows};
 use physweep_tables::{Batch, FileError};
 
-use crate::columns::{Need, SourceColumns, texts};
+use crate::columns::{Need, SourceColumns, similar_levels, texts};
 use crate::rows::{batch_of, input_faults, usable_rows};
 use crate::{DataOptions, Layout, runs};
 
@@ -283,6 +283,7 @@ impl FileRows {
             (*copies, format!("are copies of other rows, from which no split parts them. {INDEPENDENT}.")),
         ];
         let noted = counts.into_iter().filter(|(count, _)| *count > 0);
-        noted.map(move |(count, fate)| format!("{count} of the {total} rows of {name} {fate}"))
+        let similar = self.layout.definition().categories.iter().filter_map(similar_levels);
+        noted.map(move |(count, fate)| format!("{count} of the {total} rows of {name} {fate}")).chain(similar)
     }
 }

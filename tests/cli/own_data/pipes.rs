@@ -136,6 +136,17 @@ fn a_new_level_gets_the_common_value_and_is_outside() {
 }
 
 #[test]
+fn a_code_is_one_level_however_it_is_written_and_similar_words_are_pointed_out() {
+    let dir = pipes("method = 'calibrated'");
+    dir.write("pipes.csv", dir.read("pipes.csv").replace("plastic", "1"));
+    let clean = trials(&dir).remove(0);
+    edit(&dir, "pipes.csv", "p1,1,", "p1,1.0,");
+    assert_eq!(trials(&dir), [clean]);
+    edit(&dir, "pipes.csv", "steel", "Steel");
+    assert_has(&dir.succeed("plan").stdout, r#"`material` has the levels "Steel" and "steel""#);
+}
+
+#[test]
 fn explain_names_the_inputs_and_draws_them() {
     let dir = pipes("method = 'auto'\ntrain_size = 96");
     dir.sweep("results");

@@ -231,6 +231,9 @@ impl Loader {
             {
                 ". To leave such rows out, set `drop_bad_rows = true` in [data]; an input with gaps can be listed in `may_be_empty`"
             }
+            Fault::Row if error.in_file("").contains("is not a finite number") => {
+                ". To leave such rows out, set `drop_bad_rows = true` in [data]; a text that means \"empty\" can be listed in `missing`"
+            }
             Fault::Row => ". To leave such rows out, set `drop_bad_rows = true` in [data]",
             Fault::Decimal => ". Set `decimal = \".\"` or `decimal = \",\"` in [data]",
             Fault::Sheet => ". Name one with `sheet` in [data]",
