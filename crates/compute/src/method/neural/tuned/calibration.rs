@@ -16,6 +16,9 @@ const FREEDOM: f64 = 3.0;
 const REWEIGHTINGS: usize = 3;
 /// The pull may raise the sum of squares by this share, plus this many times the noise's variance.
 const ALLOWANCE: [f64; 2] = [0.1, 16.0];
+/// The given values stay if, with a constant added, they leave under this share of the fit's sum of
+/// squares. The formula then lacks an offset, which a fit would bend its parameters to supply.
+const OFFSET_SHARE: f64 = 0.25;
 /// Rows are linearised this many at a time.
 const BLOCK_ROWS: usize = 128;
 
@@ -38,7 +41,8 @@ pub fn calibrate(job: Job) -> Vec<f64> {
     let freedom = job.train.y.values().len().saturating_sub(common);
     let free = fit_parameters(calibration, job.train);
     let least = squares(&free);
-    if freedom == 0 || !least.is_finite() {
+    if freedom == 0 || !least.is_finite() || squares_about_offset(job.train, &factors) < OFFSET_SHARE * least
+    {
         return Vec::new();
     }
     let variance = least / freedom as f64;
@@ -56,6 +60,17 @@ pub fn calibrate(job: Job) -> Vec<f64> {
     });
     // A far better fit away from the given values shows that they were only a start.
     if squares(&drawn) <= (1.0 + ALLOWANCE[0]) * least + ALLOWANCE[1] * variance { drawn } else { free }
+}
+
+/// The sum of squares that the given prior leaves once each output's mean error is taken out.
+fn squares_about_offset(rows: &Rows, factors: &[f64]) -> f64 {
+    let errors = rows.errors();
+    let of_output = |(output, factor): (usize, &f64)| {
+        let offset = errors.column(output).sum::<f64>() / rows.len() as f64;
+        let weighted = |(row, error): (usize, f64)| factor * rows.weight(row, output) * (error - offset);
+        errors.column(output).enumerate().map(weighted).map(|error| error * error).sum::<f64>()
+    };
+    factors.iter().enumerate().map(of_output).sum()
 }
 
 /// The weighted errors of the prior, and then each common parameter's change times its pull.
