@@ -2,6 +2,7 @@
 
 import dataclasses
 import dis
+import enum
 import functools
 import hashlib
 import importlib
@@ -85,6 +86,8 @@ class _Pickler(pickle.Pickler):
         elif isinstance(value, types.CodeType):
             # Version 2 of the format does not depend on reference counts.
             return marshal.loads, (marshal.dumps(_placeless(value) if self._is_for_hash else value, 2),)
+        elif isinstance(value, functools._lru_cache_wrapper) and not _is_importable(value):
+            return _cached, (value.__wrapped__, value.cache_parameters())
         elif isinstance(value, staticmethod | classmethod):
             return type(value), (value.__func__,)
         elif isinstance(value, property):
@@ -121,9 +124,22 @@ class _Pickler(pickle.Pickler):
 
 def _reduce_class(kind: type) -> tuple[Any, ...]:
     members = {name: it for name, it in vars(kind).items() if name not in _MADE_FOR_A_CLASS}
+    if isinstance(kind, enum.EnumType):
+        values = {name: it.value for name, it in dict[str, Any](kind.__members__).items()}
+        methods = {name: it for name, it in members.items() if isinstance(it, types.FunctionType | property)}
+        methods = {name: it for name, it in methods.items() if not name.startswith("_")}
+        return _new_enum, (kind.__name__, kind.__bases__, values), methods, None, None, _fill_class
     first = {name: members.pop(name) for name in ("__module__", "__slots__") if name in members}
     members = {name: it for name, it in members.items() if not isinstance(it, types.MemberDescriptorType)}
     return type(kind), (kind.__name__, kind.__bases__, first), members, None, None, _fill_class
+
+
+def _new_enum(name: str, bases: tuple[Any, ...], values: dict[str, Any]) -> Any:
+    return bases[-1](name, values, type=bases[0] if len(bases) > 1 else None)
+
+
+def _cached(function: types.FunctionType, options: dict[str, Any]) -> Any:
+    return functools.lru_cache(**options)(function)
 
 
 def _fill_class(kind: type, members: dict[str, Any]) -> None:

@@ -45,6 +45,10 @@ def named_columns(table: Any) -> Columns | None:
 def array_columns(table: Any) -> list[Any]:
     """The columns of an array with a row for each sample."""
     array = np.asarray(table)
+    if array.ndim == 0:
+        raise InputError(
+            f"a table is a frame, a dict of columns or an array, and not a {type(table).__name__}"
+        )
     if array.ndim != 2:
         raise InputError(
             f"a table has rows and columns, but this has the shape {array.shape}. Reshape your data with "

@@ -170,10 +170,13 @@ def test_an_estimator_gets_the_training_rows_and_weights_alone(tank):
 
 def test_a_scripts_objects_resume_in_another_session_unless_they_were_edited():
     script = """
-import dataclasses, numpy as np, physweep
+import dataclasses, enum, functools, numpy as np, physweep
 POWER = {power}
 mean = np.random.rand()  # It only shares its name with an attribute.
-def law(speed): return speed**POWER
+class Sign(enum.Enum): UP = 1
+@functools.cache
+def power(): return POWER * Sign.UP.value
+def law(speed): return speed**power()
 def simulate(rng, rows, shift=0.0):
     speed = rng.uniform(1, 2, rows)
     return dict(speed=speed, force=law(speed) + shift)

@@ -8,6 +8,7 @@ mod runs;
 pub(crate) mod simulator;
 mod worker;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
@@ -25,6 +26,11 @@ use crate::SweepText;
 pub const NAME: &str = "python";
 
 static INTERPRETER: OnceLock<PathBuf> = OnceLock::new();
+
+thread_local! {
+    /// Ends a simulator's call on this thread. Rows are asked for without a cancel token of their own.
+    pub(crate) static CANCEL: RefCell<Cancel> = RefCell::default();
+}
 
 /// Says that this process is the Python package, in this interpreter. Workers and Slurm jobs run in it too.
 pub fn set_interpreter(program: PathBuf) {

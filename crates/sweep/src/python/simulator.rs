@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::worker::Pool;
-use super::{Code, Python, lock};
+use super::{CANCEL, Code, Python, lock};
 use crate::identity::{Identity, hash};
 use crate::plan::DataSource;
 
@@ -111,7 +111,7 @@ impl Draws {
     fn simulate(&self, (seed, part, size): Draw) -> Result<Rows> {
         let mut request = self.request.clone();
         (request["seed"], request["rows"]) = (json!([seed, part as u64]), size.into());
-        let (reply, values) = self.pool.lease()?.call(request, &[], &Cancel::default())?;
+        let (reply, values) = self.pool.lease()?.call(request, &[], &CANCEL.with_borrow(Cancel::clone))?;
         let names: Vec<String> = serde_json::from_value(reply["names"].clone()).map_err(ComputeError::new)?;
         let batch = columns(names.iter().map(String::as_str).zip(values[0].rows().map(<[f64]>::to_vec)));
 

@@ -13,7 +13,7 @@ use super::job::{SearchSummary, perform};
 use super::{JobList, Queue, Workload};
 use crate::journal::{Outcome, Record};
 use crate::plan::Job;
-use crate::{Error, Sweep};
+use crate::{Error, Sweep, python};
 
 /// Workers wait once this many records are unwritten, so a slow disk cannot fill the memory.
 const BACKLOG: usize = 1024;
@@ -103,6 +103,7 @@ struct WorkerPool {
 
 impl WorkerPool {
     fn work(self: Arc<Self>) {
+        python::CANCEL.set(self.cancel.clone());
         let host: Arc<str> = gethostname::gethostname().to_string_lossy().into();
         let simd: Arc<str> = level_name().into();
         while let Some(position) = self.take() {
