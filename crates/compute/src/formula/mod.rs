@@ -2,6 +2,7 @@
 
 mod category;
 mod derivative;
+mod expression;
 mod function;
 mod graph;
 mod linear;
@@ -13,6 +14,7 @@ mod tests;
 mod token;
 
 pub use category::Category;
+pub use expression::Expression;
 pub use graph::{Graph, Node, Term};
 pub use operation::{Binary, Unary};
 pub use parse::{Formula, MAX_DEPTH, MAX_LENGTH};

@@ -1,8 +1,8 @@
 //! The operations of a formula, and what each computes. Truth is 1 and falsehood 0.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unary {
     Negate,
     Abs,
@@ -28,7 +28,7 @@ pub enum Unary {
     Erf,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binary {
     Add,
     Subtract,
@@ -62,7 +62,7 @@ macro_rules! for_each_row {
 }
 
 impl Unary {
-    pub(super) fn apply(self, a: &[f64], results: &mut [f64]) {
+    pub(crate) fn apply(self, a: &[f64], results: &mut [f64]) {
         for_each_row!(self, results.iter_mut().zip(a), &a, {
             Negate => -a,
             Abs => a.abs(),
@@ -91,7 +91,7 @@ impl Unary {
 }
 
 impl Binary {
-    pub(super) fn apply(self, a: &[f64], b: &[f64], results: &mut [f64]) {
+    pub(crate) fn apply(self, a: &[f64], b: &[f64], results: &mut [f64]) {
         for_each_row!(self, results.iter_mut().zip(a.iter().zip(b)), (&a, &b), {
             Add => a + b,
             Subtract => a - b,

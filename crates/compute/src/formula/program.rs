@@ -106,25 +106,10 @@ impl Program {
         stage: usize,
         rows: usize,
         memory: &'a mut [f64],
-        mut load: impl FnMut(usize, &mut [f64]),
+        load: impl FnMut(usize, &mut [f64]),
     ) -> impl Iterator<Item = &'a [f64]> {
         let stage = &self.stages[stage];
-        for term in stage.nodes.clone() {
-            let (earlier, rest) = memory.split_at_mut(term * rows);
-            let (column, result) = (|term: Term| &earlier[term * rows..][..rows], &mut rest[..rows]);
-            match self.nodes[term] {
-                Node::Constant(bits) => result.fill(f64::from_bits(bits)),
-                Node::Variable(variable) => load(variable, result),
-                Node::Unary(operation, a) => operation.apply(column(a), result),
-                Node::Binary(operation, a, b) => operation.apply(column(a), column(b), result),
-                Node::If(condition, then, otherwise) => {
-                    let choices = column(condition).iter().zip(column(then).iter().zip(column(otherwise)));
-                    for (result, (&condition, (&then, &otherwise))) in result.iter_mut().zip(choices) {
-                        *result = if condition != 0.0 { then } else { otherwise };
-                    }
-                }
-            }
-        }
+        evaluate(&self.nodes, stage.nodes.clone(), rows, memory, load);
         let memory = &*memory;
         stage.results.iter().map(move |&term| &memory[term * rows..][..rows])
     }
@@ -135,5 +120,31 @@ impl Program {
         self.run(0, 1, &mut memory, |index, column| column[0] = variable(index))
             .map(|column| column[0])
             .collect()
+    }
+}
+
+/// Computes the columns of these `terms` in `memory`, which has a column of `rows` values for each node.
+pub(super) fn evaluate(
+    nodes: &[Node],
+    terms: std::ops::Range<Term>,
+    rows: usize,
+    memory: &mut [f64],
+    mut load: impl FnMut(usize, &mut [f64]),
+) {
+    for term in terms {
+        let (earlier, rest) = memory.split_at_mut(term * rows);
+        let (column, result) = (|term: Term| &earlier[term * rows..][..rows], &mut rest[..rows]);
+        match nodes[term] {
+            Node::Constant(bits) => result.fill(f64::from_bits(bits)),
+            Node::Variable(variable) => load(variable, result),
+            Node::Unary(operation, a) => operation.apply(column(a), result),
+            Node::Binary(operation, a, b) => operation.apply(column(a), column(b), result),
+            Node::If(condition, then, otherwise) => {
+                let choices = column(condition).iter().zip(column(then).iter().zip(column(otherwise)));
+                for (result, (&condition, (&then, &otherwise))) in result.iter_mut().zip(choices) {
+                    *result = if condition != 0.0 { then } else { otherwise };
+                }
+            }
+        }
     }
 }

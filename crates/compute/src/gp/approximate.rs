@@ -28,20 +28,19 @@ impl Covariance {
             covariance: &self,
             centres,
         };
-        let noise = self.unexplained(data.groups.is_some());
-        (0..count).for_each(|row| ridge.gram.row_mut(row)[row] = noise);
+        (0..count).for_each(|row| ridge.gram.row_mut(row)[row] = 1.0);
 
         let wanted = rows - (rows / 8).min(EXACT_ROWS);
         let starts = data.group_ranges().into_iter().map(|group| group.start).filter(|&start| start > 0);
         let split = starts.min_by_key(|start| start.abs_diff(wanted)).unwrap_or(wanted);
-        ridge.add(data, targets, 0..split);
+        ridge.add(data, targets, 0..split)?;
         let mut predicted = Matrix::zeros(targets.height(), rows - split);
         ridge.solve()?.add_predictions(1.0, &centre_rows, &data.x.slice(split..rows), &mut predicted);
         let errors = Matrix::from_fn(targets.height(), rows - split, |output, at| {
             targets.row(output)[split + at] - predicted.row(output)[at]
         });
-        ridge.add(data, targets, split..rows);
-        Some(Conditioned { gp: ridge.solve()?, errors })
+        ridge.add(data, targets, split..rows)?;
+        Some(Conditioned { gp: ridge.solve()?, errors, variances: Vec::new() })
     }
 }
 
@@ -55,18 +54,26 @@ struct Ridge<'a> {
 }
 
 impl Ridge<'_> {
-    fn add(&mut self, data: &TrainingSet, targets: &Matrix, rows: Range<usize>) {
+    fn add(&mut self, data: &TrainingSet, targets: &Matrix, rows: Range<usize>) -> Option<()> {
+        let shared = self.covariance.shared_variance(data);
         for (first, chunk) in chunks(&data.x, rows) {
+            data.cancel.check().ok()?;
+            let noises = (first..).zip(self.covariance.noise_variances(&chunk));
+            let weights: Vec<f64> =
+                noises.map(|(row, noise)| 1.0 / (noise * data.noise_factor(row) + shared).sqrt()).collect();
             let points = Points::new(self.covariance, &chunk);
             let features = self.basis.whiten(self.centres.against(&points, &self.covariance.terms));
-            let by_row = Panel::from_fn(chunk.height(), features.height(), |row, at| features.row(at)[row]);
+            let by_row = Panel::from_fn(chunk.height(), features.height(), |row, at| {
+                weights[row] * features.row(at)[row]
+            });
             self.gram.add_gram(&by_row);
             for (output, targets) in targets.rows().enumerate() {
-                for row in 0..chunk.height() {
-                    add_scaled(self.moments.row_mut(output), targets[first + row], by_row.row(row));
+                for (row, weight) in weights.iter().enumerate() {
+                    add_scaled(self.moments.row_mut(output), weight * targets[first + row], by_row.row(row));
                 }
             }
         }
+        Some(())
     }
 
     fn solve(&self) -> Option<Gp> {

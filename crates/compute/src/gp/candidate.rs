@@ -1,20 +1,22 @@
 //! The kinds of covariance that are tried on a training set.
 
-use std::cell::LazyCell;
 use std::fmt;
 
 use super::covariance::{Covariance, Shape, Term, Weight};
-use super::feature::{Feature, Quantity};
-use super::search::search;
+use super::feature::Feature;
+use super::modulation::Modulation;
 use super::training_set::TrainingSet;
 use super::view::{View, most_correlated};
 
-const EVALUATIONS: usize = 40;
 /// In a wider table the other columns act only linearly.
 pub const MOST_CURVED: usize = 24;
+/// The prior standard deviation of the logarithm of a modulation's factor, over the rows.
+const MODULATION: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Candidate {
+    /// A change of the prior's parameters, and nothing else.
+    Parameters,
     /// A few features, searched for among formulas of the columns.
     Sparse,
     /// Every feature of a view.
@@ -28,7 +30,7 @@ pub enum Candidate {
 pub enum Form {
     /// Nothing.
     Linear,
-    /// Matérn 5/2, with a scale for each feature.
+    /// One Matérn term, with a scale for each feature.
     Smooth,
     /// Slopes that vary smoothly.
     Varying,
@@ -36,23 +38,54 @@ pub enum Form {
     Additive,
 }
 
+/// What a covariance expects before it has seen any target.
+struct Hyperprior {
+    /// The total weight of the linear term's slopes, and that of a stationary term's scales.
+    slopes: f64,
+    scales: f64,
+    smoothness: Shape,
+    /// The standard deviations of a list of weights' logarithms: together, and each on its own.
+    deviations: [f64; 2],
+    evaluations: usize,
+}
+
+/// For precise data, which can overrule any prior.
+const VAGUE: Hyperprior = Hyperprior {
+    slopes: 0.3,
+    scales: 1.0,
+    smoothness: Shape::Matern52,
+    deviations: [2.0, 2.0],
+    evaluations: 40,
+};
+/// For noisy measurements, where a rough correction that fades with distance is safer than a trend.
+const CAUTIOUS: Hyperprior = Hyperprior {
+    slopes: 0.05,
+    scales: 2.0,
+    smoothness: Shape::Matern32,
+    deviations: [1.4, 1.3],
+    evaluations: 20,
+};
+
 impl Candidate {
-    /// A covariance for each candidate. They share one search.
-    pub fn fit_all(candidates: &[Self], data: &TrainingSet) -> Vec<Covariance> {
-        let searched = LazyCell::new(|| search(data));
-        let fit = |candidate: &Self| match *candidate {
-            Self::Sparse => searched.clone(),
+    pub fn needs_search(self) -> bool {
+        matches!(self, Self::Sparse | Self::Enriched(..))
+    }
+
+    /// The tuned covariance. `searched` gives the result of the search on the same rows.
+    pub fn fit(self, data: &TrainingSet, searched: impl FnOnce() -> Covariance) -> Covariance {
+        match self {
+            Self::Parameters => tuned(Vec::new(), &CAUTIOUS, data, true).0,
+            Self::Sparse => searched(),
             Self::Dense(form, view) => form.fit(view, &[], data).0,
-            Self::Enriched(form, view) => form.fit(view, &searched.features(), data).0,
-        };
-        candidates.iter().map(fit).collect()
+            Self::Enriched(form, view) => form.fit(view, &searched().searched_features(), data).0,
+        }
     }
 }
 
 impl fmt::Display for Candidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = match self {
-            Self::Sparse => "sparse".into(),
+            Self::Parameters | Self::Sparse => format!("{self:?}"),
             Self::Dense(form, view) => format!("{form:?} {view:?}"),
             Self::Enriched(form, _) => format!("{form:?} enriched"),
         };
@@ -63,22 +96,24 @@ impl fmt::Display for Candidate {
 impl Form {
     /// The tuned covariance, and its loss.
     pub fn fit(self, view: View, found: &[Feature], data: &TrainingSet) -> (Covariance, f64) {
-        let quantities = view.quantities(data);
-        let curved = most_correlated(&quantities, &data.target, MOST_CURVED);
+        let prior = if view == View::Physical { &CAUTIOUS } else { &VAGUE };
+        let features = view.features(data);
+        let curved = most_correlated(&features, |it| it.values(&data.x), &data.target, MOST_CURVED);
         // What the search found is expected to matter more than the rest together.
-        let weights = |quantities: &[Quantity], total: f64| {
-            let features = quantities.iter().filter_map(Quantity::feature);
-            let others: Vec<Feature> = features.filter(|feature| !found.contains(feature)).collect();
+        let weights = |features: &[Feature], total: f64| {
+            let others: Vec<Feature> = features.iter().filter(|it| !found.contains(it)).cloned().collect();
             let of_others = if found.is_empty() { total } else { 0.3 * total };
             [Weight::sharing(&others, of_others), Weight::sharing(found, total)].concat()
         };
-        let slopes = |quantities| [weights(quantities, 0.3), vec![Weight::new(Feature::one(), 0.1)]].concat();
-        let scales = weights(&curved, 1.0);
-        let mut terms = vec![Term::linear(slopes(&quantities))];
+        let slopes =
+            |features| [weights(features, prior.slopes), vec![Weight::new(Feature::one(), 0.1)]].concat();
+        let levels = data.columns.categories.clone().map(|at| Weight::new(Feature::category(at), 0.2));
+        let scales = weights(&curved, prior.scales).into_iter().chain(levels).collect();
+        let mut terms = vec![Term::linear(slopes(&features))];
         match self {
             Self::Linear => {}
-            Self::Smooth => terms.push(Term::stationary(Shape::Matern52, scales, 0.5)),
-            Self::Varying => terms.push(Term { shape: Shape::Matern52, scales, slopes: slopes(&curved) }),
+            Self::Smooth => terms.push(Term::stationary(prior.smoothness, scales, 0.5)),
+            Self::Varying => terms.push(Term::new(prior.smoothness, scales, slopes(&curved))),
             Self::Additive => {
                 terms.push(Term::stationary(Shape::Matern32, scales, 0.3));
                 terms.extend(weights(&curved, 0.3).into_iter().map(
@@ -92,8 +127,48 @@ impl Form {
                 ));
             }
         }
-        let mut covariance = Covariance::new(terms);
-        let loss = covariance.fit(data, EVALUATIONS);
-        (covariance, loss)
+        terms.extend(data.level_terms(&Weight::sharing(&curved, 0.1)));
+        tuned(terms, prior, data, view == View::Physical)
+    }
+}
+
+/// Adds the term for the prior's parameters, and tunes the covariance. Also gives its loss.
+fn tuned(
+    mut terms: Vec<Term>,
+    prior: &Hyperprior,
+    data: &TrainingSet,
+    is_modulated: bool,
+) -> (Covariance, f64) {
+    terms.extend(data.parameter_term());
+    let mut covariance = Covariance { deviations: prior.deviations, ..Covariance::new(terms) };
+    if is_modulated {
+        let features = View::Logarithmic.features(data);
+        let features = most_correlated(&features, |it| it.values(&data.x), &data.target, MOST_CURVED);
+        let factor = MODULATION / (features.len() as f64).sqrt();
+        covariance.amplitude =
+            Modulation::new(features.into_iter().map(|it| it.confined(&data.x, factor)).collect());
+        covariance.noise_level = covariance.amplitude.clone();
+    }
+    let loss = covariance.fit(data, prior.evaluations);
+    (covariance, loss)
+}
+
+impl TrainingSet {
+    /// For each category, an offset and these `slopes` that differ from level to level (random effects).
+    pub(super) fn level_terms(&self, slopes: &[Weight]) -> Vec<Term> {
+        let term = |column| {
+            let slopes = [slopes, &[Weight::new(Feature::one(), 0.1)]].concat();
+            // At this scale, rows of different levels are uncorrelated.
+            Term::new(Shape::Gaussian, vec![Weight::new(Feature::category(column), 1e4)], slopes)
+        };
+        self.columns.categories.clone().map(term).collect()
+    }
+
+    /// The effect of a change in the prior's parameters, to first order. It must be the last term.
+    pub(super) fn parameter_term(&self) -> Option<Term> {
+        let columns = (self.columns.categories.end..).zip(&self.columns.parameter_scales);
+        let slopes: Vec<_> =
+            columns.map(|(at, &scale)| Weight::new(Feature::scaled_column(at, scale), 1.0)).collect();
+        (!slopes.is_empty()).then(|| Term { is_physical: true, ..Term::linear(slopes) })
     }
 }

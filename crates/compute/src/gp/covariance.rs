@@ -3,14 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::feature::Feature;
+use super::modulation::Modulation;
+use super::training_set::TrainingSet;
+use crate::data::rows::Matrix;
+use crate::encoding::since_format_2;
 
 /// The least noise variance. It keeps noiseless problems well enough conditioned.
-const NOISE_FLOOR: f64 = 1e-8;
+pub(super) const NOISE_FLOOR: f64 = 1e-8;
 /// The logarithms of the variances that are expected beforehand, for a target of unit size.
 const EXPECTED_NOISE: f64 = -3.0;
 const EXPECTED_SHARED: f64 = -3.5;
-/// The standard deviation of each amount by which a logarithm strays from what was expected.
-const PRIOR_DEVIATION: f64 = 2.0;
+/// The prior standard deviations of those two logarithms.
+const NOISE_DEVIATION: f64 = 3.0;
+const SHARED_DEVIATION: f64 = 2.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Covariance {
@@ -21,6 +26,15 @@ pub struct Covariance {
     pub shared: f64,
     /// The description length of its features in nats, where they were searched for.
     pub penalty: f64,
+    /// Scales the noise and every term that is not physical.
+    #[serde(default, deserialize_with = "since_format_2")]
+    pub amplitude: Modulation,
+    /// Scales the noise alone.
+    #[serde(default, deserialize_with = "since_format_2")]
+    pub noise_level: Modulation,
+    /// The prior standard deviations of a list of weights' logarithms: together, and each on its own.
+    #[serde(skip)]
+    pub deviations: [f64; 2],
 }
 
 /// `shape(√Σ scale · (f − f′)²) · Σ slope · g · g′`. Without scales it is a linear kernel, and with
@@ -30,6 +44,9 @@ pub struct Term {
     pub shape: Shape,
     pub scales: Vec<Weight>,
     pub slopes: Vec<Weight>,
+    /// Whether it stands for a change in the prior's parameters.
+    #[serde(default, deserialize_with = "since_format_2")]
+    pub is_physical: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,27 +76,47 @@ impl Weight {
 }
 
 impl Term {
+    pub fn new(shape: Shape, scales: Vec<Weight>, slopes: Vec<Weight>) -> Self {
+        Self { shape, scales, slopes, is_physical: false }
+    }
+
     pub fn linear(slopes: Vec<Weight>) -> Self {
-        Self { shape: Shape::Gaussian, scales: Vec::new(), slopes }
+        Self::new(Shape::Gaussian, Vec::new(), slopes)
     }
 
     pub fn stationary(shape: Shape, scales: Vec<Weight>, variance: f64) -> Self {
-        Self { shape, scales, slopes: vec![Weight::new(Feature::one(), variance)] }
+        Self::new(shape, scales, vec![Weight::new(Feature::one(), variance)])
     }
 }
 
 impl Covariance {
     pub fn new(terms: Vec<Term>) -> Self {
-        Self { terms, noise: EXPECTED_NOISE, shared: EXPECTED_SHARED, penalty: 0.0 }
+        Self {
+            terms,
+            noise: EXPECTED_NOISE,
+            shared: EXPECTED_SHARED,
+            penalty: 0.0,
+            amplitude: Modulation::default(),
+            noise_level: Modulation::default(),
+            deviations: [2.0; 2],
+        }
     }
 
-    /// The variance of a new row's target that no other row can explain.
-    pub fn unexplained(&self, grouped: bool) -> f64 {
-        self.noise_variance() + if grouped { libm::exp(self.shared) } else { 0.0 }
+    /// The variance of a group's own offset.
+    pub fn shared_variance(&self, data: &TrainingSet) -> f64 {
+        if data.groups.is_some() { libm::exp(self.shared) } else { 0.0 }
     }
 
-    pub fn noise_variance(&self) -> f64 {
-        libm::exp(self.noise) + NOISE_FLOOR
+    /// Each row's noise variance, before any factor of its own.
+    pub fn noise_variances(&self, rows: &Matrix) -> Vec<f64> {
+        let [amplitudes, levels] =
+            [&self.amplitude, &self.noise_level].map(|it| it.factors(&it.design(rows), rows.height()));
+        let noise = libm::exp(self.noise);
+        amplitudes
+            .iter()
+            .zip(levels)
+            .map(|(amplitude, level)| amplitude * level * noise + NOISE_FLOOR)
+            .collect()
     }
 
     /// Term by term: its scales, then its slopes.
@@ -87,26 +124,20 @@ impl Covariance {
         self.terms.iter().flat_map(|term| term.scales.iter().chain(&term.slopes))
     }
 
-    /// Each once, without the constant.
-    pub fn features(&self) -> Vec<Feature> {
-        let mut features = Vec::new();
-        for Weight { feature, .. } in self.weights() {
-            if *feature != Feature::one() && !features.contains(feature) {
-                features.push(feature.clone());
-            }
-        }
-        features
-    }
-
-    /// The weights' logarithms, then `noise` and `shared`.
+    /// The weights' logarithms, then `noise` and `shared`, and then the slopes of the two modulations.
     pub fn parameters(&self) -> Vec<f64> {
-        self.weights().map(|weight| weight.logarithm).chain([self.noise, self.shared]).collect()
+        let slopes = self.amplitude.slopes.iter().chain(&self.noise_level.slopes).copied();
+        self.weights().map(|weight| weight.logarithm).chain([self.noise, self.shared]).chain(slopes).collect()
     }
 
     pub fn set_parameters(&mut self, parameters: &[f64]) {
         let weights = self.terms.iter_mut().flat_map(|term| term.scales.iter_mut().chain(&mut term.slopes));
         let places = weights.map(|weight| &mut weight.logarithm).chain([&mut self.noise, &mut self.shared]);
-        places.zip(parameters).for_each(|(place, &value)| *place = value);
+        places
+            .chain(&mut self.amplitude.slopes)
+            .chain(&mut self.noise_level.slopes)
+            .zip(parameters)
+            .for_each(|(place, &value)| *place = value);
     }
 
     /// The negative log prior density of the hyperparameters, and its gradient.
@@ -115,9 +146,10 @@ impl Covariance {
     /// amount, and by another of their own.
     pub fn negative_log_prior(&self) -> (f64, Vec<f64>) {
         let (mut total, mut gradient) = (0.0, Vec::new());
+        let common_variance = self.deviations[0] * self.deviations[0];
         let mut add = |deviations: &[f64], own: f64| {
-            let common = deviations.iter().sum::<f64>()
-                / (deviations.len() as f64 + (own * own) / (PRIOR_DEVIATION * PRIOR_DEVIATION));
+            let common =
+                deviations.iter().sum::<f64>() / (deviations.len() as f64 + (own * own) / common_variance);
             for deviation in deviations {
                 let slope = (deviation - common) / (own * own);
                 total += 0.5 * slope * deviation;
@@ -127,11 +159,16 @@ impl Covariance {
         for weights in self.terms.iter().flat_map(|term| [&term.scales, &term.slopes]) {
             add(
                 &weights.iter().map(|weight| weight.logarithm - weight.expected).collect::<Vec<_>>(),
-                PRIOR_DEVIATION,
+                self.deviations[1],
             );
         }
-        add(&[self.noise - EXPECTED_NOISE], 1.5 * PRIOR_DEVIATION);
-        add(&[self.shared - EXPECTED_SHARED], PRIOR_DEVIATION);
+        add(&[self.noise - EXPECTED_NOISE], NOISE_DEVIATION);
+        add(&[self.shared - EXPECTED_SHARED], SHARED_DEVIATION);
+        for (own, slope) in self.amplitude.negative_log_priors().chain(self.noise_level.negative_log_priors())
+        {
+            total += own;
+            gradient.push(slope);
+        }
         (total, gradient)
     }
 }

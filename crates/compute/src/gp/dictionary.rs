@@ -1,9 +1,9 @@
 //! The features among which a search chooses: the columns, and short formulas of them.
 
 use super::feature::{Feature, Quantity};
-use super::formula::{Binary, Unary};
 use super::training_set::TrainingSet;
-use super::view::{View, differences, most_correlated};
+use super::view::{differences, most_correlated, varying_columns};
+use crate::formula::{Binary, Unary};
 use crate::linalg::Panel;
 
 /// Formulas of several columns draw on this many at most, so that wide tables stay quick.
@@ -37,15 +37,16 @@ impl Tier {
 
 /// The columns; functions of one; of two; and a column times or over the size of a mix of two.
 pub fn dictionary(data: &TrainingSet) -> [Tier; 4] {
-    let mut plain = View::Standardised.quantities(data);
+    let mut plain = varying_columns(data);
     plain.extend(differences(&plain));
     let singles = plain.iter().flat_map(of_one).collect();
-    let paired = most_correlated(&plain, &data.target, MOST_PAIRED);
+    let paired = most_correlated(&plain, |it| it.values.clone(), &data.target, MOST_PAIRED);
     let (mut pairs, mut sizes) = (Vec::new(), Vec::new());
     for (at, left) in paired.iter().enumerate() {
         sizes.extend(size(left));
         for right in &paired[..at] {
             pairs.extend(scaled(left, right).chain(ratio(right, left)));
+
             for mix in mixes(left, right) {
                 sizes.extend(size(&mix));
                 pairs.push(mix);
@@ -59,21 +60,17 @@ pub fn dictionary(data: &TrainingSet) -> [Tier; 4] {
 }
 
 fn of_one(quantity: &Quantity) -> Vec<Quantity> {
-    let mut derived = vec![quantity.join(Binary::Product, quantity)];
+    let mut derived = vec![quantity.join(Binary::Multiply, quantity)];
     if let Some(size) = size(quantity) {
-        derived.extend([quantity.map(Unary::Sign), quantity.join(Binary::Product, &size), size]);
+        derived.extend([quantity.map(Unary::Sign), quantity.join(Binary::Multiply, &size), size]);
     }
-    if is_positive(quantity) {
-        derived.push(quantity.map(Unary::Log));
+    if quantity.is_positive() {
+        derived.push(quantity.map(Unary::Ln));
     }
     if quantity.values.iter().all(|value| value.fract() == 0.0) {
-        derived.push(quantity.map(Unary::Parity));
+        derived.push(quantity.join(Binary::Remainder, &Quantity::constant(2.0, quantity.values.len())));
     }
     derived
-}
-
-fn is_positive(quantity: &Quantity) -> bool {
-    quantity.values.iter().all(|&value| value > 0.0)
 }
 
 /// The absolute value, where that is something new.
@@ -83,11 +80,11 @@ fn size(quantity: &Quantity) -> Option<Quantity> {
 }
 
 fn ratio(quantity: &Quantity, by: &Quantity) -> Option<Quantity> {
-    is_positive(by).then(|| quantity.join(Binary::Ratio, by))
+    by.is_positive().then(|| quantity.join(Binary::Divide, by))
 }
 
 fn scaled(quantity: &Quantity, by: &Quantity) -> impl Iterator<Item = Quantity> + use<> {
-    [quantity.join(Binary::Product, by)].into_iter().chain(ratio(quantity, by))
+    [quantity.join(Binary::Multiply, by)].into_iter().chain(ratio(quantity, by))
 }
 
 /// What makes sense only for two quantities of one kind, which is judged by their spreads.
@@ -95,6 +92,6 @@ fn mixes(left: &Quantity, right: &Quantity) -> Vec<Quantity> {
     if !(0.2..5.0).contains(&(left.variance() / right.variance())) {
         return Vec::new();
     }
-    let mixes = [Binary::Difference, Binary::Sum, Binary::Max, Binary::Min].map(|mix| left.join(mix, right));
+    let mixes = [Binary::Subtract, Binary::Add, Binary::Max, Binary::Min].map(|mix| left.join(mix, right));
     mixes.into_iter().filter(|mix| mix.values != left.values && mix.values != right.values).collect()
 }

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, SimdBase, SimdFloat, dispatch, f64x8};
 use fearless_simd_macros::simd;
 
-use super::covariance::{Covariance, Shape, Term};
+use super::covariance::{Covariance, Shape, Term, Weight};
 use crate::data::rows::Matrix;
 use crate::kernel::level;
 use crate::linalg::{LANES, Lanes, Panel};
@@ -15,6 +15,8 @@ pub struct Points {
     features: usize,
     /// For each eight rows, every feature.
     blocks: Vec<Lanes>,
+    /// The most that each feature adds to a squared distance. Only categories have a limit.
+    caps: Vec<f64>,
 }
 
 impl Points {
@@ -27,20 +29,44 @@ impl Points {
                 blocks[block * features + at][..values.len()].copy_from_slice(values);
             }
         }
-        Self { count, features, blocks }
+        Self { count, features, blocks, caps: Vec::new() }
     }
 
-    /// Multiplies each feature by the root of its weight.
-    pub fn weighted(mut self, covariance: &Covariance) -> Self {
+    /// Multiplies each feature by the root of its weight, and each slope by that of its row's amplitude.
+    pub fn weighted(mut self, covariance: &Covariance, amplitudes: &[f64]) -> Self {
         let roots: Vec<f64> = covariance.weights().map(|weight| libm::exp(0.5 * weight.logarithm)).collect();
-        for (values, root) in self.blocks.iter_mut().zip(roots.iter().cycle()) {
-            *values = values.map(|value| value * root);
+        let cap = |(weight, root): (&Weight, &f64)| {
+            if weight.feature.is_category() { root * root } else { f64::INFINITY }
+        };
+        self.caps = covariance.weights().zip(&roots).map(cap).collect();
+        let is_modulated: Vec<bool> = covariance
+            .terms
+            .iter()
+            .flat_map(|term| {
+                term.scales.iter().map(|_| false).chain(term.slopes.iter().map(|_| !term.is_physical))
+            })
+            .collect();
+        for (block, amplitudes) in self.blocks.chunks_mut(self.features.max(1)).zip(amplitudes.chunks(LANES))
+        {
+            let sizes: Lanes = std::array::from_fn(|lane| amplitudes.get(lane).map_or(0.0, |it| it.sqrt()));
+            for ((values, root), &is_modulated) in block.iter_mut().zip(&roots).zip(&is_modulated) {
+                *values = std::array::from_fn(|lane| {
+                    values[lane] * root * if is_modulated { sizes[lane] } else { 1.0 }
+                });
+            }
         }
         self
     }
 
     pub fn new(covariance: &Covariance, rows: &Matrix) -> Self {
-        Self::bare(covariance, rows).weighted(covariance)
+        let amplitudes = covariance.amplitude.factors(&covariance.amplitude.design(rows), rows.height());
+        Self::bare(covariance, rows).weighted(covariance, &amplitudes)
+    }
+
+    /// The values of the last `count` features.
+    pub fn last_features(&self, count: usize) -> impl Iterator<Item = Vec<f64>> {
+        (self.features - count..self.features)
+            .map(|at| (0..self.count).map(|row| self.block(row / LANES)[at][row % LANES]).collect())
     }
 
     #[inline(always)]
@@ -95,7 +121,7 @@ fn fill<S: Simd>(simd: S, terms: &[Term], left: &Points, right: &Points, upper: 
         let mut at = 0;
         for term in terms {
             for (block, entries) in panel.lanes_mut(row).iter_mut().enumerate().skip(first) {
-                let pair = Pair::new(simd, term, &point[at..], &right.block(block)[at..]);
+                let pair = Pair::new(simd, term, &point[at..], &left.caps[at..], &right.block(block)[at..]);
                 (f64x8::load_array_ref(simd, entries) + pair.shape * pair.linear).store_array(entries);
             }
             at += term.scales.len() + term.slopes.len();
@@ -115,11 +141,12 @@ fn differentiate<S: Simd>(simd: S, terms: &[Term], points: &Points, adjoint: &Pa
             let (middle, end) = (at + term.scales.len(), at + term.scales.len() + term.slopes.len());
             for (block, adjoint) in adjoint.lanes(row).iter().enumerate().skip(row / LANES) {
                 let (others, adjoint) = (points.block(block), f64x8::load_array_ref(simd, adjoint));
-                let pair = Pair::new(simd, term, &point[at..], &others[at..]);
+                let pair = Pair::new(simd, term, &point[at..], &points.caps[at..], &others[at..]);
                 let (on_scales, on_slopes) = (adjoint * pair.decay * pair.linear, adjoint * pair.shape);
-                for ((sum, other), &own) in sums[at..middle].iter_mut().zip(&others[at..]).zip(&point[at..]) {
-                    let gap = f64x8::load_array_ref(simd, other) - own;
-                    (f64x8::load_array_ref(simd, sum) + on_scales * gap * gap).store_array(sum);
+                let ends = point[at..].iter().zip(&points.caps[at..]);
+                for ((sum, other), (&own, &cap)) in sums[at..middle].iter_mut().zip(&others[at..]).zip(ends) {
+                    (f64x8::load_array_ref(simd, sum) + on_scales * squared_gap(simd, other, own, cap))
+                        .store_array(sum);
                 }
                 for ((sum, other), &own) in
                     sums[middle..end].iter_mut().zip(&others[middle..]).zip(&point[middle..])
@@ -144,7 +171,7 @@ struct Pair<S: Simd> {
 
 impl<S: Simd> Pair<S> {
     #[inline(always)]
-    fn new(simd: S, term: &Term, point: &[f64], others: &[Lanes]) -> Self {
+    fn new(simd: S, term: &Term, point: &[f64], caps: &[f64], others: &[Lanes]) -> Self {
         let (scales, slopes) = (term.scales.len(), term.slopes.len());
         let zero = f64x8::splat(simd, 0.0);
         let (mut squared, mut linear) = (zero, zero);
@@ -154,9 +181,8 @@ impl<S: Simd> Pair<S> {
         if scales == 0 {
             return Self { linear, shape: zero + 1.0, decay: zero };
         }
-        for (other, &own) in others[..scales].iter().zip(point) {
-            let gap = f64x8::load_array_ref(simd, other) - own;
-            squared += gap * gap;
+        for ((other, &own), &cap) in others[..scales].iter().zip(point).zip(caps) {
+            squared += squared_gap(simd, other, own, cap);
         }
         let (shape, decay) = match term.shape {
             Shape::Gaussian => {
@@ -176,6 +202,12 @@ impl<S: Simd> Pair<S> {
         };
         Self { linear, shape, decay }
     }
+}
+
+#[inline(always)]
+fn squared_gap<S: Simd>(simd: S, others: &Lanes, own: f64, cap: f64) -> f64x8<S> {
+    let gap = f64x8::load_array_ref(simd, others) - own;
+    if cap.is_finite() { (gap * gap).min_precise(f64x8::splat(simd, cap)) } else { gap * gap }
 }
 
 /// `e⁻ˣ` for `x ≥ 0`, to about 1e-14. It levels off at e⁻¹⁰⁰, well clear of slow denormals.

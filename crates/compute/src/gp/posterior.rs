@@ -28,30 +28,38 @@ pub struct Conditioned {
     /// For each output, the errors on the training set's last rows when their groups are left out. In an
     /// exact process those are all the rows.
     pub errors: Matrix,
+    /// The variances that an exact process expects of those errors.
+    pub variances: Vec<f64>,
 }
 
 impl Covariance {
     pub(super) fn factor(&self, data: &TrainingSet) -> Option<Cholesky> {
-        Cholesky::with_jitter(&self.of_targets(&Points::new(self, &data.x), data))
+        Cholesky::with_jitter(&self.of_targets(
+            &Points::new(self, &data.x),
+            &self.noise_variances(&data.x),
+            data,
+        ))
     }
 
     /// `targets` has a row for each output. The rows of a group must be neighbours.
     pub fn condition(self, data: &TrainingSet, targets: &Matrix) -> Option<Conditioned> {
+        data.cancel.check().ok()?;
         if data.len() > EXACT_ROWS {
             return self.approximate(data, targets);
         }
         let factor = self.factor(data)?;
         let coefficients = targets.rows().flat_map(|target| factor.solve(target)).collect();
         let coefficients = Matrix::new(targets.height(), data.len(), coefficients);
-        let mut errors = Matrix::zeros(targets.height(), data.len());
+        let (mut errors, mut variances) = (Matrix::zeros(targets.height(), data.len()), Vec::new());
         for (first, spread) in held_out_covariances(&factor, data)? {
+            variances.extend((0..spread.height()).map(|at| spread.row(at)[at]));
             for (output, coefficients) in coefficients.rows().enumerate() {
                 for at in 0..spread.height() {
                     errors.row_mut(output)[first + at] = dot(spread.row(at), &coefficients[first..]);
                 }
             }
         }
-        Some(Conditioned { gp: Gp { covariance: self, coefficients }, errors })
+        Some(Conditioned { gp: Gp { covariance: self, coefficients }, errors, variances })
     }
 }
 
@@ -60,6 +68,16 @@ pub(super) fn held_out_covariances(factor: &Cholesky, data: &TrainingSet) -> Opt
     let root = factor.inverse_root();
     let blocks = data.group_ranges().into_iter().map(|group| {
         let (first, size) = (group.start, group.len());
+        if size == 1 {
+            return Some((
+                first,
+                Panel::from_fn(1, 1, |_, _| {
+                    1.0 / (first..data.len())
+                        .map(|row| root.row(row)[first] * root.row(row)[first])
+                        .sum::<f64>()
+                }),
+            ));
+        }
         let columns = Panel::from_fn(data.len() - first, size, |row, at| root.row(first + row)[first + at]);
         Some((first, Cholesky::with_jitter(&columns.transposed_times(&columns))?.inverse()))
     });

@@ -11,6 +11,8 @@ use super::screen::Screen;
 use super::training_set::TrainingSet;
 use crate::linalg::highest;
 
+/// The terms that follow these are for categories and for the prior's parameters.
+const SEARCHED_TERMS: usize = 2;
 const MOST_STEPS: usize = 10;
 /// The search ends after this many steps in a row without a gain.
 const PATIENCE: usize = 2;
@@ -42,7 +44,9 @@ struct Subset {
 
 pub fn search(data: &TrainingSet) -> Covariance {
     let tiers = dictionary(data);
-    let covariance = Covariance::new(vec![Term::stationary(Shape::Matern52, Vec::new(), 0.1); 2]);
+    let searched = vec![Term::stationary(Shape::Matern52, Vec::new(), 0.1); SEARCHED_TERMS];
+    let covariance =
+        Covariance::new([searched, data.level_terms(&[]), Vec::from_iter(data.parameter_term())].concat());
     let mut current = Subset { covariance, choices: Vec::new(), loss: 0.0 }.tuned(data);
     let (mut leader, mut idle) = (current.clone(), 0);
     for _ in 0..MOST_STEPS {
@@ -61,6 +65,19 @@ pub fn search(data: &TrainingSet) -> Covariance {
         .filter(|other| other.score() < leader.score())
         .unwrap_or(leader)
         .covariance
+}
+
+impl Covariance {
+    /// The features that [`search`] chose for it.
+    pub fn searched_features(&self) -> Vec<Feature> {
+        let mut features = Vec::new();
+        for Weight { feature, .. } in self.terms[0].scales.iter().chain(&self.terms[0].slopes) {
+            if *feature != Feature::one() && !features.contains(feature) {
+                features.push(feature.clone());
+            }
+        }
+        features
+    }
 }
 
 impl Subset {
@@ -97,9 +114,9 @@ impl Subset {
         let weight = Weight { logarithm: libm::log(strength), ..Weight::new(feature.clone(), 0.1) };
         match role {
             Role::Scale => subset.covariance.terms[0].scales.push(weight),
-            Role::Slope => {
-                subset.covariance.terms.iter_mut().for_each(|term| term.slopes.push(weight.clone()))
-            }
+            Role::Slope => subset.covariance.terms[..SEARCHED_TERMS]
+                .iter_mut()
+                .for_each(|term| term.slopes.push(weight.clone())),
         }
         subset.covariance.penalty += penalty;
         subset.choices.push(Choice { feature: feature.clone(), role, penalty });
@@ -109,7 +126,7 @@ impl Subset {
     fn without(&self, at: usize) -> Self {
         let mut subset = self.clone();
         let Choice { feature, role, penalty } = subset.choices.remove(at);
-        for term in &mut subset.covariance.terms {
+        for term in &mut subset.covariance.terms[..SEARCHED_TERMS] {
             let weights = if role == Role::Scale { &mut term.scales } else { &mut term.slopes };
             weights.retain(|weight| weight.feature != feature);
         }

@@ -12,7 +12,12 @@ fn sample(rows: usize, seed: u64, noise: f64, law: fn(&[f64]) -> f64) -> Trainin
     let mut stream = Stream::new(seed, "test", 0);
     let x = Matrix::from_fn(rows, 4, |_, _| stream.uniform(-2.0, 2.0));
     let target = x.rows().map(|row| stream.normal(law(row), noise)).collect();
-    TrainingSet { x, target, groups: None }
+    training_set(x, target)
+}
+
+fn training_set(x: Matrix, target: Vec<f64>) -> TrainingSet {
+    let columns = Columns { categories: x.width()..x.width(), ..Columns::default() };
+    TrainingSet { x, target, groups: None, noise: Vec::new(), columns, cancel: Default::default() }
 }
 
 fn wave(x: &[f64]) -> f64 {
@@ -37,8 +42,8 @@ fn predict(covariance: &Covariance, known: &TrainingSet, rows: &Matrix) -> Vec<f
 #[test]
 fn shapes_follow_their_formulas() {
     let x = Matrix::from_fn(200, 1, |row, _| row as f64 * row as f64 / 1000.0);
-    let sample = TrainingSet { x, target: vec![0.0; 200], groups: None };
-    let feature = View::Standardised.quantities(&sample)[0].feature().unwrap();
+    let sample = training_set(x, vec![0.0; 200]);
+    let feature = View::Standardised.features(&sample).remove(0);
     let values = feature.values(&sample.x);
     for shape in [Shape::Gaussian, Shape::Matern52, Shape::Matern32] {
         let term = Term::stationary(shape, vec![Weight::new(feature.clone(), 49.0)], 2.0);
@@ -59,20 +64,24 @@ fn shapes_follow_their_formulas() {
 
 #[test]
 fn gradients_match_finite_differences() {
-    let sample = in_threes(sample(21, 1, 0.1, wave));
+    // The third column is a category, and the last a sensitivity.
+    let mut sample = in_threes(sample(21, 1, 0.1, wave));
+    (0..21).for_each(|row| sample.x.row_mut(row)[2] = (row % 4) as f64);
+    sample.columns = Columns { categories: 2..3, prior: None, parameter_scales: vec![0.5] };
+    sample.noise = (0..21).map(|row| 1.0 + f64::from(row % 5)).collect();
     for (form, shape) in [
         (Form::Varying, Shape::Gaussian),
         (Form::Varying, Shape::Matern52),
         (Form::Additive, Shape::Matern32),
     ] {
-        let mut covariance = form.fit(View::Standardised, &[], &sample).0;
+        let mut covariance = form.fit(View::Physical, &[], &sample).0;
         covariance.terms[1].shape = shape;
         let point: Vec<f64> = covariance.parameters().iter().map(|value| 0.5 * value).collect();
         let mut evaluate = |at: usize, step: f64| {
             let mut point = point.clone();
             point[at] += step;
             covariance.set_parameters(&point);
-            covariance.loss_and_gradient(&Points::new(&covariance, &sample.x), &sample).unwrap()
+            covariance.loss_and_gradient(&likelihood::Design::new(&covariance, &sample), &sample).unwrap()
         };
         for (at, slope) in evaluate(0, 0.0).1.into_iter().enumerate() {
             let numeric = (evaluate(at, 1e-5).0 - evaluate(at, -1e-5).0) / 2e-5;
@@ -111,7 +120,7 @@ fn the_approximation_learns_from_all_its_rows() {
 fn the_search_finds_a_formula_and_finds_nothing_in_noise() {
     let names = ["a", "b", "c", "d"].map(String::from);
     let found = |sample: &TrainingSet| -> Vec<String> {
-        search::search(sample).features().iter().map(|feature| feature.formula.spell(&names)).collect()
+        search::search(sample).searched_features().iter().map(|feature| feature.spell(&names)).collect()
     };
     let mut spurious = 0;
     for seed in 0..10 {
@@ -130,8 +139,7 @@ fn near_equal_columns_become_differences() {
         if at == 3 { x[3] } else { x[0] + x[1] * time + x[2] * time * time }
     });
     let names = ["a", "b", "c", "d"].map(String::from);
-    let spelt: Vec<_> =
-        View::Reshaped.quantities(&sample).iter().map(|each| each.formula.spell(&names)).collect();
+    let spelt: Vec<_> = View::Reshaped.features(&sample).iter().map(|each| each.spell(&names)).collect();
     assert_eq!(spelt, ["a", "b - a", "(c - b) - (b - a)", "d"]);
 }
 

@@ -5,7 +5,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::approximate::centre_count;
+use crate::Cancel;
 use crate::data::rows::Matrix;
+use crate::encoding::since_format_2;
 
 /// Rows with one target of about unit size. The rows of a group are neighbours.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,6 +15,24 @@ pub struct TrainingSet {
     pub x: Matrix,
     pub target: Vec<f64>,
     pub groups: Option<Vec<u32>>,
+    /// The factor on each row's noise variance. It may be empty if they are all 1.
+    #[serde(default, deserialize_with = "since_format_2")]
+    pub noise: Vec<f64>,
+    #[serde(skip)]
+    pub columns: Columns,
+    /// Once it is set, every fit to these rows fails at once.
+    #[serde(skip)]
+    pub cancel: Cancel,
+}
+
+/// What the columns hold: numbers, then the codes of categories, then the prior's derivative by each parameter.
+#[derive(Clone, Debug, Default)]
+pub struct Columns {
+    pub categories: Range<usize>,
+    /// The column of the target's own prior, unless the derivatives have been transformed.
+    pub prior: Option<usize>,
+    /// The prior standard deviation of the target's slope on each derivative.
+    pub parameter_scales: Vec<f64>,
 }
 
 impl TrainingSet {
@@ -25,7 +45,14 @@ impl TrainingSet {
             x: self.x.select(rows),
             target: rows.iter().map(|&row| self.target[row]).collect(),
             groups: self.groups.as_ref().map(|groups| rows.iter().map(|&row| groups[row]).collect()),
+            noise: rows.iter().map(|&row| self.noise_factor(row)).collect(),
+            columns: self.columns.clone(),
+            cancel: self.cancel.clone(),
         }
+    }
+
+    pub fn noise_factor(&self, row: usize) -> f64 {
+        self.noise.get(row).copied().unwrap_or(1.0)
     }
 
     /// The rows from which a process that was conditioned on this training set predicts.

@@ -29,6 +29,10 @@ impl PredictiveVariance {
         let blocks = held_out_covariances(&factor, &known)?;
         let mut variances: Vec<f64> =
             blocks.iter().flat_map(|(_, block)| (0..block.height()).map(|at| block.row(at)[at])).collect();
+        // A new row's own factor is not known, so it is taken to be 1.
+        for (row, noise) in covariance.noise_variances(&known.x).into_iter().enumerate() {
+            variances[row] = (variances[row] - noise * known.noise_factor(row)).max(0.0) + noise;
+        }
         let model = Self { covariance, known, typical: quantile(&mut variances.clone(), 0.5) };
         variances.drain(..first.min(count));
         variances.extend(model.variances(&factor, &data.x.slice(first.max(count)..data.len())));
@@ -48,15 +52,17 @@ impl PredictiveVariance {
     }
 
     fn variances(&self, factor: &Cholesky, rows: &Matrix) -> Vec<f64> {
-        let (terms, noise) =
-            (&self.covariance.terms, self.covariance.unexplained(self.known.groups.is_some()));
+        let (terms, shared) = (&self.covariance.terms, self.covariance.shared_variance(&self.known));
         let known = Points::new(&self.covariance, &self.known.x);
         let mut variances = Vec::with_capacity(rows.height());
         for (_, chunk) in chunks(rows, 0..rows.height()) {
             let points = Points::new(&self.covariance, &chunk);
             let whitened = factor.whiten(known.against(&points, terms));
             let pairs = points.variances(terms).into_iter().zip(whitened.column_dots(&whitened));
-            variances.extend(pairs.map(|(before, explained)| (before - explained).max(0.0) + noise));
+            let pairs = pairs.zip(self.covariance.noise_variances(&chunk));
+            variances.extend(
+                pairs.map(|((before, explained), noise)| (before - explained).max(0.0) + (noise + shared)),
+            );
         }
         variances
     }

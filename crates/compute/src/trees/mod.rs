@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Cancel;
 use crate::data::rows::Matrix;
 use crate::data::split::{Fold, deal};
 use crate::linalg::add_scaled;
@@ -24,6 +25,10 @@ pub struct Examples<'a> {
     pub guide: &'a [f64],
     /// A row for each output.
     pub targets: &'a Matrix,
+    /// How much each row counts.
+    pub weights: &'a [f64],
+    /// The columns that hold the codes of categories.
+    pub categories: &'a std::ops::Range<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,6 +43,12 @@ enum Tree {
         threshold: f64,
         sides: Box<[Tree; 2]>,
     },
+    /// The second side has the rows of one level of a category.
+    Level {
+        column: usize,
+        code: f64,
+        sides: Box<[Tree; 2]>,
+    },
 }
 
 impl Forest {
@@ -48,7 +59,14 @@ impl Forest {
     }
 
     /// Also gives the held-out errors of the rows from `first` on, with a row for each output.
-    pub fn grow(examples: Examples, groups: &[Vec<usize>], first: usize, seed: u64) -> (Self, Matrix) {
+    /// `None` if it was cancelled.
+    pub fn grow(
+        examples: Examples,
+        groups: &[Vec<usize>],
+        first: usize,
+        seed: u64,
+        cancel: &Cancel,
+    ) -> Option<(Self, Matrix)> {
         let (Examples { x, targets, .. }, mut stream) = (examples, Stream::new(seed, "forest", 0));
         let mut trees = Vec::new();
         let mut errors = Matrix::from_fn(targets.height(), x.height() - first, |output, at| {
@@ -56,6 +74,7 @@ impl Forest {
         });
         for _ in 0..ROUNDS {
             for Fold { mut kept, held_out } in deal(groups, FOLDS, &mut stream) {
+                cancel.check().ok()?;
                 stream.shuffle(&mut kept);
                 kept.truncate(MOST_ROWS);
                 let least = (kept.len() / MOST_LEAVES).max(2);
@@ -68,7 +87,7 @@ impl Forest {
                 trees.push(tree);
             }
         }
-        (Self(trees), errors)
+        Some((Self(trees), errors))
     }
 
     /// Adds `weight` times the predictions to `sums`, which has a row for each output.
@@ -95,13 +114,16 @@ impl Tree {
             Self::Fork { column, threshold, sides } => {
                 sides[usize::from(row[*column] > *threshold)].leaf(row)
             }
+            Self::Level { column, code, sides } => sides[usize::from(row[*column] == *code)].leaf(row),
         }
     }
 
     fn parameter_count(&self) -> usize {
         match self {
             Self::Leaf(means) => means.len(),
-            Self::Fork { sides, .. } => 1 + sides.iter().map(Self::parameter_count).sum::<usize>(),
+            Self::Fork { sides, .. } | Self::Level { sides, .. } => {
+                1 + sides.iter().map(Self::parameter_count).sum::<usize>()
+            }
         }
     }
 }
@@ -116,29 +138,48 @@ struct Grower<'a> {
 impl Grower<'_> {
     /// Draws a threshold for each column, and forks on the one that explains most.
     fn grow(&mut self, rows: &[usize]) -> Tree {
-        let x = self.examples.x;
+        let Examples { x, weights, categories, .. } = self.examples;
         let columns = if rows.len() < 2 * self.least { 0 } else { x.width() };
         let forks = (0..columns).filter_map(|column| self.draw_fork(rows, column));
         let Some((_, column, threshold)) = forks.max_by(|a, b| a.0.total_cmp(&b.0)) else {
-            let mean = |target: &[f64]| rows.iter().map(|&row| target[row]).sum::<f64>() / rows.len() as f64;
+            let total: f64 = rows.iter().map(|&row| weights[row]).sum();
+            let mean =
+                |target: &[f64]| rows.iter().map(|&row| weights[row] * target[row]).sum::<f64>() / total;
             return Tree::Leaf(self.examples.targets.rows().map(mean).collect());
         };
-        let (above, below): (Vec<_>, Vec<_>) = rows.iter().partition(|&&row| x.row(row)[column] > threshold);
-        Tree::Fork { column, threshold, sides: Box::new([self.grow(&below), self.grow(&above)]) }
+        let (above, below): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|&&row| self.is_above(x.row(row)[column], column, threshold));
+        let sides = Box::new([self.grow(&below), self.grow(&above)]);
+        if !categories.contains(&column) {
+            Tree::Fork { column, threshold, sides }
+        } else {
+            Tree::Level { column, code: threshold, sides }
+        }
+    }
+
+    fn is_above(&self, value: f64, column: usize, threshold: f64) -> bool {
+        if !self.examples.categories.contains(&column) { value > threshold } else { value == threshold }
     }
 
     /// The squares that it explains, its column and its threshold. `None` if a side is too small.
     fn draw_fork(&mut self, rows: &[usize], column: usize) -> Option<(f64, usize, f64)> {
-        let values = rows.iter().map(|&row| self.examples.x.row(row)[column]);
+        let Examples { x, guide, weights, categories, .. } = self.examples;
+        let values = rows.iter().map(|&row| x.row(row)[column]);
         let (low, high) =
             values.clone().fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-        let threshold = self.stream.uniform(low, high);
-        let (mut sums, mut counts) = ([0.0; 2], [0; 2]);
+        let threshold = if !categories.contains(&column) {
+            self.stream.uniform(low, high)
+        } else {
+            x.row(rows[self.stream.below(rows.len())])[column]
+        };
+        let (mut sums, mut totals, mut counts) = ([0.0; 2], [0.0; 2], [0; 2]);
         for (&row, value) in rows.iter().zip(values) {
-            sums[usize::from(value > threshold)] += self.examples.guide[row];
-            counts[usize::from(value > threshold)] += 1;
+            let side = usize::from(self.is_above(value, column, threshold));
+            sums[side] += weights[row] * guide[row];
+            totals[side] += weights[row];
+            counts[side] += 1;
         }
-        let explained = sums[0] * sums[0] / counts[0] as f64 + sums[1] * sums[1] / counts[1] as f64;
+        let explained = sums[0] * sums[0] / totals[0] + sums[1] * sums[1] / totals[1];
         (counts[0].min(counts[1]) >= self.least).then_some((explained, column, threshold))
     }
 }

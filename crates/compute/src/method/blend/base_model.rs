@@ -5,13 +5,12 @@ use std::borrow::Cow;
 use physweep_records::Estimate;
 use serde::{Deserialize, Serialize};
 
+use super::shrinkage::sensitivities;
 use crate::data::rows::{Inputs, Matrix, Rows};
-use crate::data::split::folds;
 use crate::gp::subsample;
-use crate::method::calibrated::{assess, fit_parameters};
-use crate::task::{Calibration, Task, metric};
+use crate::method::calibrated::assess;
+use crate::task::{Calibration, Task};
 
-pub const FOLDS: usize = 5;
 pub const MOST_ROWS: usize = 4096;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -21,24 +20,15 @@ pub enum BaseModel {
 }
 
 impl BaseModel {
-    /// `None` unless, under cross-validation, fitted parameters predict better than the given ones.
-    pub fn calibrated(task: &dyn Task, rows: &Rows, seed: u64) -> Option<Self> {
-        let calibration = task.calibration()?;
-        let rows = rows.select(&subsample(rows.len(), MOST_ROWS));
-        let spreads = metric::spreads(&rows.y);
-        let squares = |rows: &Rows, prior: &Matrix| -> f64 {
-            let errors = prior.values().iter().zip(rows.y.values()).zip(spreads.iter().cycle());
-            errors.map(|((prior, y), spread)| (prior - y) / spread).map(|error| error * error).sum()
-        };
-        let of_folds = folds(&rows, FOLDS, seed).into_iter().map(|fold| {
-            let (kept, held_out) = (rows.select(&fold.kept), rows.select(&fold.held_out));
-            squares(
-                &held_out,
-                &calibration.priors_with(&fit_parameters(calibration, &kept), &held_out.inputs.x),
-            )
-        });
-        let helps = of_folds.sum::<f64>() < squares(&rows, &rows.inputs.prior);
-        helps.then(|| Self::Calibrated(fit_parameters(calibration, &rows)))
+    /// For each parameter that was fitted, the derivatives by it.
+    pub fn sensitivities(&self, task: &dyn Task, inputs: &Inputs) -> Vec<Matrix> {
+        let Some((calibration, values)) = self.calibration(task) else { return Vec::new() };
+        sensitivities(calibration, values, &inputs.x, inputs.prior.width())
+    }
+
+    /// How many of its parameters hold for a single level of a category.
+    pub fn level_count(&self, task: &dyn Task) -> usize {
+        self.calibration(task).map_or(0, |(calibration, _)| calibration.levels().len())
     }
 
     pub fn parameter_count(&self) -> usize {

@@ -4,11 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::rows::{Inputs, Matrix, Rows};
-use crate::gp::TrainingSet;
-use crate::linalg::{add_scaled, dot, mean, mean_square};
-use crate::task::Task;
-use crate::task::with_priors;
+use crate::data::rows::{Inputs, Matrix};
+use crate::linalg::{dot, mean};
+use crate::task::{ColumnKind, Task};
 
 /// With up to this many outputs every prior is a column. With more, only the representative's is.
 const FEW_OUTPUTS: usize = 3;
@@ -30,13 +28,27 @@ pub struct Member {
     pub scale: f64,
 }
 
+/// An output's mean error, and the rows' weights in it. Rows with more `noise` than usual count for less.
+pub fn weighted_mean(errors: &Matrix, noise: &Matrix, output: usize) -> (f64, Vec<f64>) {
+    let mut weights: Vec<f64> = noise.column(output).map(|noise| 1.0 / noise.max(1.0)).collect();
+    let usual = mean(&weights);
+    weights.iter_mut().for_each(|weight| *weight /= usual);
+    (
+        mean(&errors.column(output).zip(&weights).map(|(error, weight)| error * weight).collect::<Vec<_>>()),
+        weights,
+    )
+}
+
 impl Member {
-    /// With the output's deviations from their mean.
-    pub fn new(errors: &Matrix, output: usize) -> (Self, Vec<f64>) {
+    /// Also gives the output's deviations from their mean.
+    pub fn new(errors: &Matrix, noise: &Matrix, output: usize) -> (Self, Vec<f64>) {
         let mut values: Vec<f64> = errors.column(output).collect();
-        let middle = mean(&values);
-        values.iter_mut().for_each(|value| *value -= middle);
-        let scale = mean_square(&values).sqrt();
+        let (middle, weights) = weighted_mean(errors, noise, output);
+        values
+            .iter_mut()
+            .zip(&weights)
+            .for_each(|(value, weight)| *value = (*value - middle) * weight.sqrt());
+        let scale = (dot(&values, &values) / values.len() as f64).sqrt();
         // A small mean is left to the processes, which shrink it toward the prior.
         (Self { output, centre: if middle.abs() > scale { middle } else { 0.0 }, scale }, values)
     }
@@ -44,8 +56,9 @@ impl Member {
 
 impl Cluster {
     /// In order of falling error, each output joins the first cluster that it correlates with, or starts one.
-    pub fn all(errors: &Matrix) -> Vec<Self> {
-        let mut outputs: Vec<_> = (0..errors.width()).map(|output| Member::new(errors, output)).collect();
+    pub fn all(errors: &Matrix, noise: &Matrix) -> Vec<Self> {
+        let mut outputs: Vec<_> =
+            (0..errors.width()).map(|output| Member::new(errors, noise, output)).collect();
         outputs.sort_by(|a, b| b.0.scale.total_cmp(&a.0.scale));
         let mut clusters: Vec<(Self, Vec<f64>)> = Vec::new();
         for (member, values) in outputs {
@@ -76,26 +89,51 @@ impl Cluster {
         if outputs <= FEW_OUTPUTS { 0..outputs } else { representative..representative + 1 }
     }
 
-    /// What its processes see of a row: the inputs, then some priors.
-    pub fn columns(&self, task: &dyn Task, inputs: &Inputs) -> Matrix {
-        with_priors(task, inputs, self.priors(task))
+    /// What its learners see of a row: the numeric inputs, some priors, the categories' codes, and the
+    /// representative's `sensitivities` to each parameter.
+    pub fn columns(&self, task: &dyn Task, inputs: &Inputs, sensitivities: &[Matrix]) -> Matrix {
+        let (numbers, priors, categories) = (numeric_inputs(task), self.priors(task), categories(task));
+        let mut values = Vec::new();
+        for (row, x) in inputs.x.rows().enumerate() {
+            values.extend(numbers.iter().map(|&at| x[at]));
+            values.extend(&inputs.prior.row(row)[priors.clone()]);
+            values.extend(categories.iter().map(|&at| x[at]));
+            values.extend(sensitivities.iter().map(|slopes| slopes.row(row)[self.representative().output]));
+        }
+        Matrix::new(
+            inputs.x.height(),
+            numbers.len() + priors.len() + categories.len() + sensitivities.len(),
+            values,
+        )
     }
 
+    /// The position of the representative's prior among its columns.
+    pub fn own_prior(&self, task: &dyn Task) -> usize {
+        numeric_inputs(task).len() + self.representative().output - self.priors(task).start
+    }
+
+    /// How many of its columns are inputs or priors, and how many are categories.
+    pub fn widths(&self, task: &dyn Task) -> (usize, usize) {
+        (numeric_inputs(task).len() + self.priors(task).len(), categories(task).len())
+    }
+
+    /// The names of the inputs and the priors among its columns.
     pub fn column_names(&self, task: &dyn Task) -> Vec<String> {
         let schema = task.schema();
-        let inputs = schema.columns[..schema.inputs].iter().map(|column| column.name.clone());
+        let inputs = numeric_inputs(task).into_iter().map(|at| schema.columns[at].name.clone());
         let priors = schema.outputs[self.priors(task)].iter().map(|output| format!("prior({})", output.name));
         inputs.chain(priors).collect()
     }
+}
 
-    /// A training set of the members' mean target, and a row of targets for each member.
-    pub fn data(&self, task: &dyn Task, rows: &Rows, errors: &Matrix) -> (TrainingSet, Matrix) {
-        let targets = Matrix::from_fn(self.members.len(), rows.len(), |at, row| {
-            let Member { output, centre, scale } = self.members[at];
-            if scale == 0.0 { 0.0 } else { (errors.row(row)[output] - centre) / scale }
-        });
-        let mut target = vec![0.0; rows.len()];
-        targets.rows().for_each(|own| add_scaled(&mut target, 1.0 / targets.height() as f64, own));
-        (TrainingSet { x: self.columns(task, &rows.inputs), target, groups: rows.groups.clone() }, targets)
-    }
+/// The inputs other than the indicators of levels. A blend reads a category's code instead, so that many
+/// levels cost no more than a few.
+pub fn numeric_inputs(task: &dyn Task) -> Vec<usize> {
+    let is_indicator = |at: usize| matches!(task.column_kinds().get(at), Some(ColumnKind::IsLevel { .. }));
+    (0..task.schema().inputs).filter(|&at| !is_indicator(at)).collect()
+}
+
+pub fn categories(task: &dyn Task) -> Vec<usize> {
+    let kinds = task.column_kinds();
+    (0..kinds.len()).filter(|&at| matches!(kinds[at], ColumnKind::Category(_))).collect()
 }

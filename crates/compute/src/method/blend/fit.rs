@@ -1,48 +1,86 @@
-//! Fits a blend: chooses its base model and its transform, fits its parts, and calibrates its intervals.
+//! Fits a blend: its base model, its target transform, a model for each cluster, and its intervals.
 
 use std::borrow::Cow;
 
 use physweep_records::Layout;
 
 use super::CandidateKernels;
-use super::base_model::BaseModel;
+use super::base_model::{BaseModel, MOST_ROWS};
 use super::choice::describe;
-use super::cluster::Cluster;
-use super::cluster_model::{ClusterModel, Diagnostics};
-use super::fold_ensemble::FoldedData;
+use super::cluster::{Cluster, weighted_mean};
+use super::cluster_fit::{Diagnostics, fit_cluster};
+use super::extrapolation::Accuracy;
 use super::interval::Scores;
 use super::model::Blend;
 use super::range::TrainingRange;
-use super::selection::select;
+use super::selection::{select_transform, transformed};
+use super::shrinkage::shrunk_fit;
 use super::transform::Transform;
+use crate::Result;
 use crate::data::rows::{Matrix, Rows};
 use crate::data::split::groups;
+use crate::gp::subsample;
 use crate::learner::{Fit, Job};
+
 use crate::seed::Stream;
 use crate::task::Task;
-use crate::task::visible;
 
-pub fn fit(kernels: &CandidateKernels, Job { task, train, seed, .. }: Job) -> Fit {
+pub fn fit(kernels: &CandidateKernels, job @ Job { task, train, seed, cancel, .. }: Job) -> Result<Fit> {
     let mut rows = shuffled(&train.without_copies(), seed);
-    let (base, transform) =
-        if kernels.reworks_prior { select(task, &rows, seed) } else { (BaseModel::Given, Transform::Plain) };
+    let of_given = rows.errors();
+    let calibration = task.calibration().filter(|_| kernels.reworks_prior);
+    let shrunk =
+        calibration.and_then(|it| shrunk_fit(it, &rows.select(&subsample(rows.len(), MOST_ROWS)), cancel));
+    let base =
+        shrunk.as_ref().map_or(BaseModel::Given, |shrunk| BaseModel::Calibrated(shrunk.values.clone()));
     rows.inputs = base.apply(task, Cow::Owned(rows.inputs)).into_owned();
-    let transformed =
-        transform.apply(task, &rows.inputs, rows.errors()).map(|(errors, _)| (errors, transform));
-    let (errors, transform) = transformed.unwrap_or_else(|| (rows.errors(), Transform::Plain));
-
-    let fit_part = |cluster: Cluster| {
-        let (data, targets) = cluster.data(task, &rows, &errors);
-        ClusterModel::fit(cluster, kernels, &FoldedData::new(data, targets, seed), seed)
+    cancel.check()?;
+    let errors_under = |transform: &Transform| {
+        let (mut errors, _) = transformed(job, &rows, &base, shrunk.as_ref(), transform)?;
+        errors.discount_outliers();
+        Some(errors)
     };
-    let (parts, diagnostics): (Vec<_>, Vec<_>) = Cluster::all(&errors).into_iter().map(fit_part).unzip();
-    let range = TrainingRange::of(&visible(task, &rows.inputs));
-    let mut blend = Blend { base, transform, parts, scores: Vec::new(), range };
+    let plain = errors_under(&Transform::Plain).expect("the plain transform is never singular");
+    let chosen = kernels
+        .reworks_prior
+        .then(|| select_transform(job, &plain.inliers(), &base, shrunk.as_ref()))
+        .flatten();
+    let (transform, errors) = chosen
+        .and_then(|it| errors_under(&it).map(|errors| (it, errors)))
+        .unwrap_or((Transform::Plain, plain));
+
+    let (mut parts, mut diagnostics) = (Vec::new(), Vec::new());
+    for cluster in Cluster::all(&errors.errors, &errors.noise) {
+        let targets = errors.targets(&cluster);
+        let (part, found) = fit_cluster(job, kernels, cluster, targets);
+        cancel.check()?;
+        parts.push(part);
+        diagnostics.push(found);
+    }
+    let range = TrainingRange::of(task, &rows.inputs.x);
+    let mut blend = Blend { base, transform, parts, scores: Vec::new(), range, accuracies: Vec::new() };
     if task.schema().layout != Layout::Classes {
-        blend.scores = scores(task, &blend, &rows, &diagnostics);
+        let of_blend;
+        (blend.scores, of_blend) = scores(task, &blend, &rows, &diagnostics);
+        let of_base = rows.errors();
+        let accuracy = |output| {
+            let [given, base, blend] =
+                [&of_given, &of_base, &of_blend].map(|it| mean_square(it, &errors.noise, output));
+            Accuracy { given, base, blend }
+        };
+        blend.accuracies = (0..rows.y.width()).map(accuracy).collect();
     }
     let (fitted, warning) = blend.base.assess(task, &rows);
-    Fit { choice: Some(describe(task, &blend, &diagnostics)), fitted, warning, ..Fit::of(blend) }
+    Ok(Fit { choice: Some(describe(&errors, &blend, &diagnostics)), fitted, warning, ..Fit::of(blend) })
+}
+
+/// Of an output's errors on the last rows. Outliers count for little.
+fn mean_square(errors: &Matrix, noise: &Matrix, output: usize) -> f64 {
+    let squares = errors.columns(output..output + 1).map(|error| error * error);
+    let noise = Matrix::from_fn(errors.height(), 1, |row, _| {
+        noise.row(noise.height() - errors.height() + row)[output]
+    });
+    weighted_mean(&squares, &noise, 0).0
 }
 
 /// The groups in random order, each with its rows together.
@@ -58,24 +96,26 @@ fn shuffled(rows: &Rows, seed: u64) -> Rows {
     shuffled
 }
 
-/// Each output's held-out errors, in its own units and against the variance expected there.
-fn scores(task: &dyn Task, blend: &Blend, rows: &Rows, diagnostics: &[Diagnostics]) -> Vec<Scores> {
-    let count = diagnostics.iter().map(|diagnostics| diagnostics.relative_variances.len()).min().unwrap_or(0);
+/// Each output's held-out errors against the variance expected on each row, and the errors themselves.
+fn scores(task: &dyn Task, blend: &Blend, rows: &Rows, diagnostics: &[Diagnostics]) -> (Vec<Scores>, Matrix) {
+    let count = diagnostics.iter().map(|each| each.relative_variances.len()).min().unwrap_or(0);
     let checked = rows.select(&(rows.len() - count..rows.len()).collect::<Vec<_>>());
+    // A parameter's value for a level was fitted to that level's rows, which no candidate can hold out.
+    let leverage = (blend.base.level_count(task) as f64 / rows.len() as f64).min(0.3);
     let mut errors = Matrix::zeros(count, rows.y.width());
     for (part, diagnostics) in blend.parts.iter().zip(diagnostics) {
         for (member, own) in part.cluster.members.iter().zip(diagnostics.errors.rows()) {
             for (row, error) in own[own.len() - count..].iter().enumerate() {
-                errors.row_mut(row)[member.output] = member.scale * error;
+                errors.row_mut(row)[member.output] = member.scale * error / (1.0 - leverage);
             }
         }
     }
     let errors = blend.transform.invert(task, &checked.inputs, errors);
-    let relative_variances: Vec<&[f64]> = diagnostics
+    let relative: Vec<&[f64]> = diagnostics
         .iter()
         .map(|each| &each.relative_variances[each.relative_variances.len() - count..])
         .collect();
-    let variances = blend.variances(task, &checked.inputs, &relative_variances);
-    let groups = groups(&checked).len();
-    (0..errors.width()).map(|at| Scores::new(errors.column(at), variances.column(at), groups)).collect()
+    let (variances, groups) = (blend.variances(task, &checked.inputs, &relative), groups(&checked).len());
+    let scores = (0..errors.width()).map(|at| Scores::new(errors.column(at), variances.column(at), groups));
+    (scores.collect(), errors)
 }

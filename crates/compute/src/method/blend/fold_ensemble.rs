@@ -3,9 +3,12 @@
 //! A row's held-out error comes from the process that was tuned without it. Candidates that tune much
 //! therefore look no better than they are, and averaging over the folds steadies them.
 
+use std::cell::OnceCell;
+
+use super::ensemble::Ensemble;
 use crate::data::rows::Matrix;
 use crate::data::split::deal;
-use crate::gp::{Candidate, Covariance, Gp, TrainingSet, subsample};
+use crate::gp::{Candidate, Covariance, Form, Gp, TrainingSet, View, search, subsample};
 use crate::seed::Stream;
 
 /// Features are searched for, and covariances first tuned, on this many rows at most.
@@ -16,6 +19,8 @@ pub const REFINING_EVALUATIONS: usize = 12;
 /// How much of a difference in marginal likelihood counts toward a process's share. The features
 /// were chosen on most of the same rows, so the whole would be far too sure.
 const TEMPERING: f64 = 0.2;
+/// The nats by which searched features must beat a smooth function before every fold is searched.
+const CHANCE_GAIN: f64 = 2.0;
 
 /// Few rows need many folds, to leave enough for tuning; and those folds are cheap.
 pub fn fold_count(rows: usize) -> usize {
@@ -33,6 +38,8 @@ pub struct FoldedData {
     pub targets: Matrix,
     fold_of: Vec<usize>,
     pub folds: usize,
+    /// The result of the search for features without each fold.
+    searches: Vec<OnceCell<Covariance>>,
 }
 
 impl FoldedData {
@@ -42,7 +49,7 @@ impl FoldedData {
         for (number, fold) in folds.iter().enumerate() {
             fold.held_out.iter().for_each(|&row| fold_of[row] = number);
         }
-        Self { data, targets, fold_of, folds: folds.len() }
+        Self { data, targets, fold_of, folds: folds.len(), searches: vec![OnceCell::new(); folds.len()] }
     }
 
     pub fn thinned(&self, most: usize) -> Self {
@@ -54,7 +61,20 @@ impl FoldedData {
             }),
             fold_of: rows.iter().map(|&row| self.fold_of[row]).collect(),
             folds: self.folds,
+            searches: self.searches.clone(),
         }
+    }
+
+    fn searched(&self, fold: usize) -> Covariance {
+        self.searches[fold].get_or_init(|| search(&self.without(fold, TUNING_ROWS))).clone()
+    }
+
+    /// Whether, without the first fold, the features that the search finds explain the targets better than a
+    /// smooth function of all the columns does.
+    pub fn search_pays(&self) -> bool {
+        let (data, mut searched) = (self.without(0, TUNING_ROWS), self.searched(0));
+        searched.fit(&data, 1) + searched.penalty + CHANCE_GAIN
+            < Form::Smooth.fit(View::Reshaped, &[], &data).1
     }
 
     fn without(&self, fold: usize, most: usize) -> TrainingSet {
@@ -72,14 +92,11 @@ pub struct Tuned {
 
 impl Tuned {
     pub fn all(candidates: &[Candidate], folded: &FoldedData) -> Vec<Self> {
-        let of_fold = |fold| Candidate::fit_all(candidates, &folded.without(fold, TUNING_ROWS));
-        let by_fold: Vec<Vec<Covariance>> = (0..folded.folds).map(of_fold).collect();
-        let covariances = |at: usize| by_fold.iter().map(|fold| fold[at].clone()).collect();
-        candidates
-            .iter()
-            .enumerate()
-            .map(|(at, &candidate)| Self { candidate, covariances: covariances(at) })
-            .collect()
+        let of_fold = |candidate: Candidate, fold| {
+            candidate.fit(&folded.without(fold, TUNING_ROWS), || folded.searched(fold))
+        };
+        let covariances = |candidate| (0..folded.folds).map(|fold| of_fold(candidate, fold)).collect();
+        candidates.iter().map(|&candidate| Self { candidate, covariances: covariances(candidate) }).collect()
     }
 
     /// Tunes further on more rows, still without each fold.
@@ -91,7 +108,7 @@ impl Tuned {
     }
 
     /// `None` if a covariance is too ill-conditioned to use.
-    pub fn fit(&self, folded: &FoldedData) -> Option<FoldEnsemble> {
+    pub fn fit(&self, folded: &FoldedData) -> Option<Ensemble> {
         let condition = |covariance: &Covariance| covariance.clone().condition(&folded.data, &folded.targets);
         let conditioned = self.covariances.iter().map(condition).collect::<Option<Vec<_>>>()?;
         let count = conditioned[0].errors.width();
@@ -99,22 +116,11 @@ impl Tuned {
         let errors = Matrix::from_fn(folded.targets.height(), count, |member, at| {
             conditioned[folds[at]].errors.row(member)[at]
         });
-        let share = 1.0 / conditioned.len() as f64;
-        let gps = conditioned.into_iter().map(|each| (share, each.gp)).collect();
-        let finite = errors.values().iter().all(|error| error.is_finite());
-        finite.then_some(FoldEnsemble { candidate: self.candidate, gps, errors })
+        Ensemble::new(self.candidate, conditioned, self.covariances[0].clone(), errors)
     }
 }
 
-pub struct FoldEnsemble {
-    pub candidate: Candidate,
-    /// Each with its share.
-    pub gps: Vec<(f64, Gp)>,
-    /// For each member of the cluster, the held-out errors on the last rows.
-    pub errors: Matrix,
-}
-
-impl FoldEnsemble {
+impl Ensemble {
     /// Once the held-out errors are known, tunes on all rows and favours the likelier processes.
     pub fn refit(&mut self, folded: &FoldedData) {
         let refit = |(_, gp): &(f64, Gp)| {
@@ -126,6 +132,7 @@ impl FoldEnsemble {
             self.gps.iter().filter_map(refit).filter(|each| each.0.is_finite()).collect();
         refitted.sort_by(|a, b| a.0.total_cmp(&b.0));
         let Some(&(least, _)) = refitted.first() else { return };
+        self.typical = refitted[0].1.covariance.clone();
         let odds = |loss: f64| libm::exp(TEMPERING * (least - loss));
         refitted.retain(|&(loss, _)| odds(loss) > 0.05);
         let total: f64 = refitted.iter().map(|&(loss, _)| odds(loss)).sum();

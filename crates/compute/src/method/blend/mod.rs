@@ -1,20 +1,27 @@
 //! `gp` and `auto`: blends of Gaussian processes that model the prior's errors.
 //!
 //! A blend learns the errors of a base model, under a target transform. Correlated outputs form a
-//! cluster, whose model stacks a fold ensemble for each candidate kernel, and perhaps a forest.
+//! cluster, whose model stacks an ensemble for each candidate kernel, and perhaps a forest.
 
 mod base_model;
 mod choice;
 mod cluster;
+mod cluster_fit;
 mod cluster_model;
 mod cost;
+mod ensemble;
+mod extrapolation;
 mod fit;
 mod fold_ensemble;
 mod interval;
 mod model;
 mod range;
 mod selection;
+mod shrinkage;
 mod stack;
+#[cfg(test)]
+mod table_tests;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod transform;
@@ -24,7 +31,7 @@ use super::Method;
 use crate::ComputeError;
 use crate::gp::Candidate::{self, Dense, Enriched, Sparse};
 use crate::gp::Form::{Additive, Linear, Smooth, Varying};
-use crate::gp::View::{Extended, Reshaped, Standardised, Whitened};
+use crate::gp::View::{Extended, Physical, Reshaped, Standardised, Whitened};
 use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
 use crate::task::Task;
 
@@ -33,11 +40,11 @@ const LEAST_ROWS: usize = 4;
 pub fn gp() -> Method {
     Method::new(
         "gp",
-        3,
+        4,
         "A Gaussian process on the prior's errors, with prediction intervals",
         |_, _| {
-            let candidates = &[Dense(Smooth, Standardised), Dense(Smooth, Whitened)];
-            Ok(Box::new(CandidateKernels { candidates, reworks_prior: false, has_trees: false }))
+            let usual = &[(Dense(Smooth, Standardised), 0.68), (Dense(Smooth, Whitened), 0.25)];
+            Ok(Box::new(CandidateKernels { usual, precise: &[], reworks_prior: false, has_trees: false }))
         },
         decode::<Blend>,
     )
@@ -46,19 +53,23 @@ pub fn gp() -> Method {
 pub fn auto() -> Method {
     Method::new(
         "auto",
-        3,
+        4,
         "Chooses and blends priors, features, Gaussian processes and trees by cross-validation",
         |_, _| {
-            let candidates = &[
+            let usual = &[
+                (Dense(Smooth, Physical), 0.38),
+                (Dense(Additive, Physical), 0.25),
+                (Dense(Smooth, Reshaped), 0.15),
+            ];
+            let precise = &[
                 Sparse,
                 Dense(Linear, Reshaped),
-                Dense(Smooth, Reshaped),
                 Dense(Smooth, Whitened),
                 Dense(Additive, Extended),
                 Enriched(Additive, Extended),
                 Enriched(Varying, Reshaped),
             ];
-            Ok(Box::new(CandidateKernels { candidates, reworks_prior: true, has_trees: true }))
+            Ok(Box::new(CandidateKernels { usual, precise, reworks_prior: true, has_trees: true }))
         },
         decode::<Blend>,
     )
@@ -66,7 +77,10 @@ pub fn auto() -> Method {
 
 /// What a method lets its blend try.
 struct CandidateKernels {
-    candidates: &'static [Candidate],
+    /// Each with its weight until the held-out errors say otherwise.
+    usual: &'static [(Candidate, f64)],
+    /// These are tried only where the rows are precise enough to tell a formula from noise.
+    precise: &'static [Candidate],
     /// Whether the prior may be calibrated, and its errors learnt in another transform.
     reworks_prior: bool,
     has_trees: bool,
@@ -84,6 +98,6 @@ impl Learner for CandidateKernels {
 
     fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit, ComputeError> {
         self.cost(job.task, job.train.len())?;
-        Ok(fit::fit(self, job))
+        fit::fit(self, job)
     }
 }

@@ -1,54 +1,71 @@
-//! Chooses the base model and the transform: those in which a smooth process finds the errors likeliest.
-
-use std::borrow::Cow;
+//! Chooses the target transform under which a smooth Gaussian process finds the errors likeliest.
 
 use super::base_model::BaseModel;
 use super::cluster::{Cluster, Member};
+use super::shrinkage::Shrunk;
+use super::targets::{Errors, stated_noise};
 use super::transform::Transform;
 use crate::data::rows::Rows;
 use crate::gp::{Form, View, subsample};
-use crate::task::Task;
+use crate::learner::Job;
 
-const MOST_ROWS: usize = 128;
-/// The nats that a transform other than the plain one must earn, and each fitted parameter.
+pub const SELECTION_ROWS: usize = 128;
+/// The nats that a transform other than the plain one must earn.
 const TRANSFORM_PENALTY: f64 = 3.0;
-const PARAMETER_PENALTY: f64 = 0.5;
 
-pub fn select(task: &dyn Task, all: &Rows, seed: u64) -> (BaseModel, Transform) {
-    let mut options = Vec::new();
-    for base in [BaseModel::Given].into_iter().chain(BaseModel::calibrated(task, all, seed)) {
-        let inputs = base.apply(task, Cow::Borrowed(&all.inputs));
-        let chosen = subsample(all.len(), MOST_ROWS);
-        let rows = Rows { inputs: inputs.select(&chosen), ..all.select(&chosen) };
-        let others = Transform::candidates(task, &rows.inputs).into_iter();
-        let others = others.filter(|transform| transform.unevenness(task, &inputs).is_some());
-        for (transform, penalty) in [(Transform::Plain, 0.0)]
-            .into_iter()
-            .chain(others.map(|transform| (transform, TRANSFORM_PENALTY)))
-        {
-            let penalty = penalty + PARAMETER_PENALTY * base.parameter_count() as f64;
-            options.push((base.clone(), transform, rows.clone(), penalty));
-        }
+/// `all` has the base model as its prior. `None` if no transform beats the plain one.
+pub fn select_transform(
+    job: Job,
+    all: &Rows,
+    base: &BaseModel,
+    shrunk: Option<&Shrunk>,
+) -> Option<Transform> {
+    let rows = all.select(&subsample(all.len(), SELECTION_ROWS));
+    let mut others = Transform::candidates(job.task, &rows.inputs);
+    others.retain(|transform| transform.unevenness(job.task, &all.inputs).is_some());
+    if others.is_empty() {
+        return None;
     }
-    let has_choice = options.len() > 1;
-    let rated = options
-        .into_iter()
-        .filter(|_| has_choice)
-        .map(|(base, transform, rows, penalty)| (loss(task, &rows, &transform) + penalty, (base, transform)));
-    let best = rated.filter(|(loss, _)| loss.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or((BaseModel::Given, Transform::Plain), |(_, select)| select)
+    let rate = |transform: &Transform| {
+        transformed(job, &rows, base, shrunk, transform)
+            .map_or(f64::INFINITY, |(errors, volume)| volume + loss(&errors))
+    };
+    let plain = (rate(&Transform::Plain), None);
+    let rated = others.into_iter().map(|transform| (rate(&transform) + TRANSFORM_PENALTY, Some(transform)));
+    rated.fold(plain, |best, other| if other.0 < best.0 { other } else { best }).1
 }
 
-/// The negative logarithm of the errors' density, in the outputs' own units.
-fn loss(task: &dyn Task, rows: &Rows, transform: &Transform) -> f64 {
-    let Some((errors, volume)) = transform.apply(task, &rows.inputs, rows.errors()) else {
-        return f64::INFINITY;
-    };
+/// Also gives the nats that the change of variables adds to a loss. `None` if it is singular on some row.
+pub fn transformed<'a>(
+    job: Job<'a>,
+    rows: &'a Rows,
+    base: &BaseModel,
+    shrunk: Option<&'a Shrunk>,
+    transform: &Transform,
+) -> Option<(Errors<'a>, f64)> {
+    let mut all = base.sensitivities(job.task, &rows.inputs);
+    all.push(rows.errors());
+    let volume = transform.apply(job.task, &rows.inputs, &mut all)?;
+    let (errors, mut noise) = (all.pop()?, stated_noise(rows));
+    let is_plain = matches!(transform, Transform::Plain);
+    if rows.weights.is_some() && !is_plain {
+        // Stated uncertainties are in the outputs' own units.
+        let mut sizes = [noise.map(f64::sqrt)];
+        transform.apply(job.task, &rows.inputs, &mut sizes)?;
+        noise = stated_noise(&Rows { weights: Some(sizes[0].map(|size| 1.0 / size.abs())), ..rows.clone() });
+    }
+    Some((Errors { job, rows, errors, sensitivities: all, noise, shrunk, is_plain }, volume))
+}
+
+/// The negative logarithm of the errors' density.
+fn loss(errors: &Errors) -> f64 {
+    // A single output's transform only scales its errors, which a modulated covariance can do by degrees.
+    let view = if errors.errors.width() == 1 { View::Physical } else { View::Reshaped };
     let of_output = |output| {
-        let cluster = Cluster { members: vec![Member::new(&errors, output).0] };
-        let data = cluster.data(task, rows, &errors).0;
+        let cluster = Cluster { members: vec![Member::new(&errors.errors, &errors.noise, output).0] };
+        let data = errors.targets(&cluster).data;
         let scale = cluster.representative().scale.max(f64::MIN_POSITIVE);
-        Form::Smooth.fit(View::Reshaped, &[], &data).1 + rows.len() as f64 * libm::log(scale)
+        Form::Smooth.fit(view, &[], &data).1 + data.len() as f64 * libm::log(scale)
     };
-    volume + (0..errors.width()).map(of_output).sum::<f64>()
+    (0..errors.errors.width()).map(of_output).sum()
 }

@@ -1,54 +1,112 @@
-//! The weights of a blend, from its candidates' held-out errors.
+//! The weights of a blend, from its candidates' held-out errors (stacking).
 
-use crate::linalg::dot;
+use crate::data::rows::Matrix;
+use crate::gp::TrainingSet;
+use crate::linalg::{add_scaled, dot, quantile};
 use crate::seed::Stream;
 
 const RESAMPLES: usize = 32;
 const PICKS: usize = 8;
 /// A smaller weight is not worth its time in prediction.
 const LEAST_WEIGHT: f64 = 0.06;
-/// The nats by which the best blend of several candidates beats the prior on pure noise.
-const CHANCE_GAIN: f64 = 2.0;
 
-/// Weights that sum to 1. `errors` is indexed by candidate, then by group; the last is the prior.
-///
-/// Candidates are picked greedily, with repeats, on each of many reweightings of the groups.
-/// Averaging over those keeps a few lucky rows from deciding the blend.
-pub fn stack(errors: &[Vec<Vec<f64>>], seed: u64) -> Vec<f64> {
-    let (count, groups) = (errors.len(), errors[0].len());
-    let by_group =
-        |pair: usize| errors[pair / count].iter().zip(&errors[pair % count]).map(|(a, b)| dot(a, b));
-    let products: Vec<Vec<f64>> = (0..count * count).map(|pair| by_group(pair).collect()).collect();
-    let gram = |shares: &[f64]| -> Vec<f64> { products.iter().map(|each| dot(each, shares)).collect() };
+/// The weight that goes to the base model where the default blend is surely no better.
+const BASE_SHARE: f64 = 0.6;
 
-    let mut stream = Stream::new(seed, "stack", 0);
-    let mut weights = vec![0.0; count];
-    for _ in 0..RESAMPLES {
-        let gram = gram(&(0..groups).map(|_| -libm::log(1.0 - stream.unit())).collect::<Vec<_>>());
-        let mut picked = vec![0.0; count];
-        for _ in 0..PICKS {
-            let added = |at: usize| 2.0 * dot(&gram[at * count..], &picked) + gram[at * count + at];
-            let best = (0..count).min_by(|&a, &b| added(a).total_cmp(&added(b))).unwrap_or(0);
-            picked[best] += 1.0;
-            weights[best] += 1.0 / (RESAMPLES * PICKS) as f64;
-        }
-    }
-    weights.iter_mut().filter(|weight| **weight < LEAST_WEIGHT).for_each(|weight| *weight = 0.0);
-    let total: f64 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
-
-    let gram = gram(&vec![1.0; groups]);
-    let of_blend: f64 =
-        gram.chunks(count).zip(&weights).map(|(row, weight)| weight * dot(row, &weights)).sum();
-    let trust = trust(of_blend / gram[count * count - 1], groups);
-    weights.iter_mut().for_each(|weight| *weight *= trust);
-    weights[count - 1] += 1.0 - trust;
-    weights
+/// How held-out errors are compared.
+pub struct Criterion<'a> {
+    pub data: &'a TrainingSet,
+    /// The factor on the errors of each member of the cluster.
+    pub emphasis: Vec<f64>,
+    /// Whether errors count by their size, and not by their square.
+    pub is_absolute: bool,
+    /// The nats by which a blend must beat the default one to be as likely as not the better.
+    pub handicap: f64,
+    pub seed: u64,
 }
 
-/// The probability that a blend with this ratio of squared errors is truly better than the prior.
-fn trust(ratio: f64, groups: usize) -> f64 {
+/// The errors of a weighted mean of candidates.
+pub fn blended(errors: &[&Matrix], weights: &[f64]) -> Matrix {
+    let mut blended = Matrix::zeros(errors[0].height(), errors[0].width());
+    for (errors, &weight) in errors.iter().zip(weights) {
+        (0..errors.height())
+            .for_each(|member| add_scaled(blended.row_mut(member), weight, errors.row(member)));
+    }
+    blended
+}
+
+impl Criterion<'_> {
+    /// Weights that sum to 1. Each candidate has its errors on the last rows, with a row for each member.
+    /// The last candidate is the base model.
+    ///
+    /// A few noisy rows cannot rank good candidates, so the weights leave their `defaults` only as far as the
+    /// evidence goes.
+    pub fn weights(&self, errors: &[&Matrix], defaults: Vec<f64>) -> Vec<f64> {
+        let mut defaults = normalised(defaults);
+        let products = self.products(errors, &blended(errors, &defaults));
+        let gram = |shares: &[f64]| -> Vec<f64> { products.iter().map(|each| dot(each, shares)).collect() };
+        let (count, groups) = (errors.len(), products[0].len());
+
+        // Candidates are picked greedily, with repeats, on each of many Bayesian bootstraps of the groups.
+        let (mut stream, mut stacked) = (Stream::new(self.seed, "stack", 0), vec![0.0; count]);
+        for _ in 0..RESAMPLES {
+            let gram = gram(&(0..groups).map(|_| -libm::log(1.0 - stream.unit())).collect::<Vec<_>>());
+            let mut picked = vec![0.0; count];
+            for _ in 0..PICKS {
+                let added = |at: usize| 2.0 * dot(&gram[at * count..], &picked) + gram[at * count + at];
+                let best = (0..count).min_by(|&a, &b| added(a).total_cmp(&added(b))).unwrap_or(0);
+                picked[best] += 1.0;
+            }
+            add_scaled(&mut stacked, 1.0, &picked);
+        }
+        let (stacked, gram) = (normalised(stacked), gram(&vec![1.0; groups]));
+        let squares = |weights: &[f64]| -> f64 {
+            gram.chunks(count).zip(weights).map(|(row, weight)| weight * dot(row, weights)).sum()
+        };
+        // Where the rows show no gain over the base model, much of the default weight goes to it.
+        let of_base = BASE_SHARE * (1.0 - trust(squares(&defaults) / gram[count * count - 1], groups, 0.0));
+        defaults.iter_mut().for_each(|weight| *weight *= 1.0 - of_base);
+        defaults[count - 1] += of_base;
+        let trust = trust(squares(&stacked) / squares(&defaults), groups, self.handicap);
+        normalised(
+            stacked.iter().zip(defaults).map(|(own, usual)| trust * own + (1.0 - trust) * usual).collect(),
+        )
+    }
+
+    /// For each pair of candidates, the dot product of their weighted errors on each group.
+    fn products(&self, errors: &[&Matrix], usual: &Matrix) -> Vec<Vec<f64>> {
+        let first = self.data.len() - usual.width();
+        let mut sizes: Vec<f64> = usual.values().iter().map(|error| error.abs()).collect();
+        let least = (0.5 * quantile(&mut sizes, 0.5)).max(1e-100);
+        let factors = Matrix::from_fn(usual.height(), usual.width(), |member, at| {
+            // Over its own size, an error's square is its size.
+            let size = if self.is_absolute { usual.row(member)[at].abs().max(least) } else { 1.0 };
+            self.emphasis[member] / (size * self.data.noise_factor(first + at)).sqrt()
+        });
+        let mut groups = self.data.group_ranges();
+        groups.retain(|group| group.end > first);
+        let by_group = |errors: &&Matrix| -> Vec<Vec<f64>> {
+            let errors = errors.zip_with(&factors, |error, factor| error * factor);
+            let rows = groups.iter().map(|group| group.start.max(first)..group.end);
+            rows.map(|rows| rows.flat_map(|row| errors.column(row - first)).collect()).collect()
+        };
+        let errors: Vec<_> = errors.iter().map(by_group).collect();
+        let pairs = errors.iter().flat_map(|left| errors.iter().map(move |right| left.iter().zip(right)));
+        pairs.map(|groups| groups.map(|(left, right)| dot(left, right)).collect()).collect()
+    }
+}
+
+/// Scales weights to a sum of 1, without the small ones.
+fn normalised(mut weights: Vec<f64>) -> Vec<f64> {
+    let least = LEAST_WEIGHT * weights.iter().sum::<f64>();
+    weights.iter_mut().filter(|weight| **weight < least).for_each(|weight| *weight = 0.0);
+    let total: f64 = weights.iter().sum();
+    weights.into_iter().map(|weight| weight / total).collect()
+}
+
+/// The probability that a blend with this ratio of squared errors is truly the better one.
+fn trust(ratio: f64, groups: usize, handicap: f64) -> f64 {
     // A few large groups say more than a few rows would.
     let evidence = -0.5 * groups.max(8) as f64 * libm::log(ratio.max(1e-30));
-    1.0 / (1.0 + libm::exp(CHANCE_GAIN - evidence))
+    1.0 / (1.0 + libm::exp(handicap - evidence))
 }

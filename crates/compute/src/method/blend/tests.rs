@@ -11,7 +11,7 @@ use crate::testing::{job, simulated, task};
 
 const METHODS: [&str; 3] = ["linear", "gp", "auto"];
 
-fn fit(method: &str, task: &dyn Task, rows: &Rows) -> Fit {
+pub fn fit(method: &str, task: &dyn Task, rows: &Rows) -> Fit {
     let configure = Registry::default().method(method).unwrap().learner.clone();
     configure(&mut Settings::new(&Values::new()), task)
         .unwrap()
@@ -19,7 +19,7 @@ fn fit(method: &str, task: &dyn Task, rows: &Rows) -> Fit {
         .unwrap()
 }
 
-fn error(fit: &Fit, task: &dyn Task, test: &Rows) -> f64 {
+pub fn error(fit: &Fit, task: &dyn Task, test: &Rows) -> f64 {
     task.error(&fit.model.predict(task, &test.inputs).unwrap(), &test.y)
 }
 
@@ -33,7 +33,7 @@ fn coverage(fit: &Fit, task: &dyn Task, test: &Rows) -> f64 {
 }
 
 /// The inputs are `x0`, `x1`, …; a prior that has a `k` starts it at 1.
-fn table(inputs: usize, prior: &str) -> Table {
+pub fn table(inputs: usize, prior: &str) -> Table {
     let parameter = Parameter { name: "k".into(), value: 1.0, min: None, max: None };
     let definition = Definition {
         inputs: (0..inputs).map(|at| format!("x{at}")).collect(),
@@ -47,7 +47,7 @@ fn table(inputs: usize, prior: &str) -> Table {
 }
 
 /// Inputs between 1 and 2. `law` may change them, and is handed a standard normal draw.
-fn draw(task: &dyn Task, count: usize, seed: u64, law: impl Fn(&mut [f64], f64) -> f64) -> Rows {
+pub fn draw(task: &dyn Task, count: usize, seed: u64, law: impl Fn(&mut [f64], f64) -> f64) -> Rows {
     let mut stream = Stream::new(seed, "test", 0);
     let mut x = Matrix::from_fn(count, task.schema().inputs, |_, _| stream.uniform(1.0, 2.0));
     let y = Matrix::from_fn(count, 1, |row, _| law(x.row_mut(row), stream.normal(0.0, 1.0)));

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cluster::numeric_inputs;
 use crate::data::rows::{Inputs, Matrix};
 use crate::linalg::{Cholesky, Panel, add_scaled, dot, mean_square, quantile};
 use crate::task::Task;
@@ -84,21 +85,27 @@ impl Transform {
         }
     }
 
-    /// Errors in this transform, and the nats that the change of variables adds to a loss.
-    pub fn apply(&self, task: &dyn Task, inputs: &Inputs, mut errors: Matrix) -> Option<(Matrix, f64)> {
-        let mut volume = 0.0;
-        for row in (0..errors.height()).filter(|_| !matches!(self, Self::Plain)) {
+    /// Transforms errors, or any other changes of the outputs, and gives the nats that this adds to a loss.
+    /// A row on which the transform is singular becomes 0, and the result is then `None`.
+    pub fn apply(&self, task: &dyn Task, inputs: &Inputs, changes: &mut [Matrix]) -> Option<f64> {
+        let (mut volume, is_idle) = (Some(0.0), matches!(self, Self::Plain) || changes.is_empty());
+        for row in (0..inputs.x.height()).filter(|_| !is_idle) {
             let axes = self.axes(task, inputs, row);
             let factor =
-                Cholesky::new(Panel::from_fn(axes.len(), axes.len(), |a, b| dot(&axes[a], &axes[b])))?;
-            let moments: Vec<f64> = axes.iter().map(|axis| dot(axis, errors.row(row))).collect();
-            errors.row_mut(row).copy_from_slice(&factor.solve(&moments));
-            volume += 0.5 * factor.log_determinant();
+                Cholesky::new(Panel::from_fn(axes.len(), axes.len(), |a, b| dot(&axes[a], &axes[b])));
+            for change in changes.iter_mut().map(|changes| changes.row_mut(row)) {
+                let moments: Vec<f64> = axes.iter().map(|axis| dot(axis, change)).collect();
+                match &factor {
+                    Some(factor) => change.copy_from_slice(&factor.solve(&moments)),
+                    None => change.fill(0.0),
+                }
+            }
+            volume = volume.zip(factor).map(|(volume, factor)| volume + 0.5 * factor.log_determinant());
         }
-        Some((errors, volume))
+        volume
     }
 
-    /// Errors in this transform, back in the outputs' units.
+    /// Transformed errors, back in the outputs' units.
     pub fn invert(&self, task: &dyn Task, inputs: &Inputs, errors: Matrix) -> Matrix {
         self.combine(task, inputs, errors, |length| length)
     }
@@ -131,7 +138,8 @@ impl Shift {
     /// One for each input that the prior reads.
     fn all(task: &dyn Task, x: &Matrix) -> Vec<Self> {
         let size = |column| mean_square(&x.column(column).collect::<Vec<_>>()).sqrt();
-        let shifts = (0..task.schema().inputs).map(|column| Self { column, step: 1e-5 * size(column) });
+        let shifts =
+            numeric_inputs(task).into_iter().map(|column| Self { column, step: 1e-5 * size(column) });
         let is_read =
             |shift: &Self| x.rows().any(|row| shift.slopes(task, row).iter().any(|&slope| slope != 0.0));
         shifts.filter(is_read).take(MOST_INPUTS).collect()

@@ -1,0 +1,71 @@
+//! Student's t noise, as a variance for each row that expectation maximisation finds.
+
+use super::covariance::Covariance;
+use super::training_set::{TrainingSet, subsample};
+
+use super::pairs::Points;
+use super::posterior::chunks;
+use crate::linalg::{dot, quantile};
+
+/// Each row is compared with what this many others, at most, predict for it.
+const MOST_ROWS: usize = 384;
+/// Half the median square of a standard normal value.
+const LEAST_MEDIAN: f64 = 0.23;
+
+impl Covariance {
+    /// For each row, the factor on its `stated` noise variance under noise with these degrees of freedom.
+    /// It is 1 where the row's error is below `least_error`.
+    pub fn outlier_factors(
+        &self,
+        data: &TrainingSet,
+        stated: &[f64],
+        freedom: f64,
+        least_error: f64,
+    ) -> Option<Vec<f64>> {
+        let (noises, left_out) = (self.noise_variances(&data.x), self.left_out(data)?);
+        // Gross outliers inflate every variance, which shows in a median error far below what is expected.
+        let standardised = |(row, (error, signal)): (usize, &(f64, f64))| {
+            error * error / (signal + noises[row] * data.noise_factor(row))
+        };
+        let median = quantile(&mut left_out.iter().enumerate().map(standardised).collect::<Vec<_>>(), 0.5);
+        let deflation = (median / LEAST_MEDIAN).clamp(1e-6, 1.0);
+        let factor_of = |((row, noise), (error, signal)): ((usize, f64), (f64, f64))| {
+            let (usual, signal) = (deflation * noise * stated[row], deflation * signal);
+            (0..if error.abs() < least_error { 0 } else { 8 }).fold(1.0, |factor, _| {
+                let share = factor * usual / (factor * usual + signal);
+                let square = share * share * error * error + share * signal;
+                (freedom + square / usual) / (freedom + 1.0)
+            })
+        };
+        Some(noises.into_iter().enumerate().zip(left_out).map(factor_of).collect())
+    }
+
+    /// For each row, its error when it alone is left out, and the variance of that without the noise.
+    fn left_out(&self, data: &TrainingSet) -> Option<Vec<(f64, f64)>> {
+        let chosen = subsample(data.len(), MOST_ROWS);
+        let known = data.select(&chosen);
+        let factor = self.factor(&known)?;
+        let (weights, points) = (factor.solve(&known.target), Points::new(self, &known.x));
+        let mut results = vec![(0.0, 0.0); data.len()];
+
+        for (first, chunk) in chunks(&data.x, 0..if known.len() < data.len() { data.len() } else { 0 }) {
+            data.cancel.check().ok()?;
+            let rows = Points::new(self, &chunk);
+            let covariances = points.against(&rows, &self.terms);
+            let whitened = factor.whiten(covariances.clone());
+            let variances = rows.variances(&self.terms).into_iter().zip(whitened.column_dots(&whitened));
+            for (at, (before, explained)) in variances.enumerate() {
+                let column: Vec<f64> = (0..known.len()).map(|row| covariances.row(row)[at]).collect();
+                let signal = (before - explained).max(0.0) + self.shared_variance(data);
+                results[first + at] = (data.target[first + at] - dot(&column, &weights), signal);
+            }
+        }
+        let root = factor.inverse_root();
+        let noises = self.noise_variances(&known.x);
+        for (at, precision) in root.column_dots(&root).into_iter().enumerate() {
+            let signal = 1.0 / precision - noises[at] * known.noise_factor(at);
+            results[chosen[at]] = (weights[at] / precision, signal.max(0.0));
+        }
+        Some(results)
+    }
+}
