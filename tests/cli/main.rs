@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod dynamics;
 mod failures;
 mod growing;
 mod library;

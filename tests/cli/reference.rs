@@ -34,6 +34,8 @@ fn page(registry: &Registry) -> Result<String, std::fmt::Error> {
         writeln!(page, "| `{}` | {} | `{metric}` | {} |", kind.name, kind.help, listed(settings))?;
     }
     page += "| `table` | [Your own data and formulas](own-data.md) | `rmse` | its `[parameters]` |\n";
+    page +=
+        "| `ode` | [Your own runs and equations of motion](dynamics.md) | `rmse` | its `[parameters]` |\n";
     page += "\n## Methods\n\n| `method` | What it does |\n|---|---|\n";
     for method in &registry.methods {
         writeln!(page, "| `{}` | {} |", method.name, method.help.replace('|', "\\|"))?;

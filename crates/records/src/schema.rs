@@ -37,4 +37,6 @@ pub enum Layout {
     Trajectory,
     /// One score a class; the highest is the prediction.
     Classes,
+    /// Measured states at one sample of a run. The inputs begin with the sample's number in its run, and its time.
+    Runs,
 }

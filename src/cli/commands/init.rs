@@ -14,7 +14,8 @@ use crate::cli::terminal::note;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   physweep init
-  physweep init tests.xlsx --output strength --out strength.toml")]
+  physweep init tests.xlsx --output strength --out strength.toml
+  physweep init tank.csv --time t --run batch --output level")]
 pub struct Args {
     /// CSV, TSV, Parquet or Excel
     table: Option<PathBuf>,
@@ -24,6 +25,12 @@ pub struct Args {
     /// A column to predict. Can be repeated [default: the last column of numbers]
     #[arg(long, value_name = "COLUMN", requires = "table")]
     output: Vec<String>,
+    /// The column of times. It makes the rows runs of a dynamical system, and the prior its equations of motion
+    #[arg(long, value_name = "COLUMN", requires = "table")]
+    time: Option<String>,
+    /// The column that tells the runs apart [default: `run`, if there is one]
+    #[arg(long, value_name = "COLUMN", requires = "time")]
+    run: Option<String>,
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME", requires = "table")]
     sheet: Option<String>,
@@ -35,10 +42,16 @@ pub fn run(args: Args) -> Result<(), Error> {
         None => (starter::SIMULATED.into(), "Next"),
         Some(table) => {
             let written = seen_from(&args.out, table).map_err(Error::at(table))?;
-            let (text, left_out) =
-                starter::for_table(table, &written.to_string_lossy(), &args.output, args.sheet)?;
-            left_out.into_iter().for_each(note);
-            (text, "Check its inputs and outputs, write your physics under [prior], and then")
+            let written = written.to_string_lossy();
+            if let Some(time) = &args.time {
+                let named = starter::RunColumns { time, run: args.run.as_deref(), outputs: &args.output };
+                let text = starter::for_runs(table, &written, named, args.sheet)?;
+                (text, "Check its inputs and outputs, write your physics under [equations], and then")
+            } else {
+                let (text, left_out) = starter::for_table(table, &written, &args.output, args.sheet)?;
+                left_out.into_iter().for_each(note);
+                (text, "Check its inputs and outputs, write your physics under [prior], and then")
+            }
         }
     };
     write_atomically(&args.out, |file| file.write_all(text.as_bytes()))?;

@@ -60,7 +60,11 @@ fn every_model_of_every_task_reproduces_its_test_error() {
 
             let task = &replay.config().source.task;
             let predicted = columns(&dir, "predicted.parquet", "predicted_", &task.schema().outputs);
-            let error = task.error(&predicted, &columns(&dir, "rows.csv", "", &task.schema().outputs));
+            // The first row of a run is given, and is not scored.
+            let written = columns(&dir, "rows.csv", "", &task.schema().outputs);
+            let truth = written
+                .zip_with(&replay.test_rows().unwrap().y, |it, own| if own.is_nan() { own } else { it });
+            let error = task.error(&predicted, &truth);
             assert_eq!(Some(error), replay.result.test_error, "{} on {problem}", method.name);
             exported.insert(method.name);
         }

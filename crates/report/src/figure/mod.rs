@@ -6,6 +6,7 @@ mod curves;
 mod efficiency;
 mod errors;
 mod fields;
+mod runs;
 mod samples;
 mod search;
 mod series;
@@ -72,6 +73,7 @@ impl<'a> Context<'a> {
             efficiency::rows_needed,
             errors::by_seed,
             samples::predictions,
+            runs::against_horizon,
             fields::regions,
             curves::learning,
             architectures::graphs,

@@ -21,6 +21,7 @@ pub fn predictions(context: &Context) -> Option<Figure> {
     match context.study.about.schema.layout {
         Layout::Trajectory => trajectories(context, &settings),
         Layout::Values => against_truth(context, &settings),
+        Layout::Runs => super::runs::against_time(context, &settings),
         Layout::Classes => None,
     }
 }

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Mutex;
 
-pub use details::{Details, Field, FieldAxis, SearchProbability, Trial};
+pub use details::{Details, Field, FieldAxis, Prediction, SearchProbability, Trial};
 pub use findings::{Efficiency, Feature, Ranking, RowsNeeded, tally};
 pub use margin::{Margin, Reference, Verdict};
 use physweep_records::ReportOptions;

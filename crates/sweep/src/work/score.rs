@@ -19,10 +19,11 @@ const INTERVAL_SHARE: f64 = 0.9;
 
 /// How many test rows of a trial are kept for figures.
 pub(crate) fn sample_rows(task: &dyn Task, test_size: usize) -> usize {
-    let rows = match task.schema() {
-        schema if task.dynamics().is_some() => 5000 / schema.outputs.len(),
-        schema if schema.layout == Layout::Trajectory => 4,
-        schema => (512 / schema.outputs.len()).clamp(1, 64),
+    let outputs = task.schema().outputs.len();
+    let rows = match task.schema().layout {
+        Layout::Runs => 5000 / outputs,
+        Layout::Trajectory => 4,
+        Layout::Values | Layout::Classes => (512 / outputs).clamp(1, 64),
     };
     rows.min(test_size)
 }

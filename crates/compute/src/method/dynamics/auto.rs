@@ -2,24 +2,32 @@
 
 use super::calibrate::{calibrate, finish};
 use super::fitter::{Fitter, correlation_length};
-use super::model::Dynamics;
+use super::model::{Dynamics, Ensemble};
 use super::screen::promising;
-use super::validation::{FOLDS, Fold, folds};
+use super::validation::{FOLDS, Fold, ends, folds};
 use super::{Training, network, train};
 use crate::Result;
 use crate::learner::Fit;
 use crate::linalg::mean;
-use crate::net::architecture::{Architecture, Op};
+use crate::net::architecture::Op;
 
 const MOST_TERMS: usize = 6;
+const MOST_ROUNDS: usize = 10;
 /// In each round this many candidates are fitted, and the best few of them are validated.
 const FITTED: usize = 8;
 const VALIDATED: usize = 3;
 /// A term must bring the held-out loss under this share of what it was. It is the best of many that
 /// were ranked on all the training rows, so a small gain may be luck.
 const TERM_GAIN: f64 = 0.85;
-/// The same for a network, which is far less safe beyond the training runs.
-const NETWORK_GAIN: f64 = 0.6;
+/// Among few measurements, the best of a hundred useless terms still lowers the deviance by about 8.
+const LEAST_DEVIANCE: f64 = 12.0;
+/// The same share for a network. It is judged by one member, which is worse than the whole ensemble.
+const NETWORK_GAIN: f64 = 0.8;
+/// A network is given up as soon as it makes the held-out loss this many times as large.
+const NETWORK_HARM: f64 = 1.5;
+/// What the terms leave is harder to find, so the network trains for longer than that of `residual`.
+const NETWORK_TRAINING: Training = Training { steps: 45, ..Training::DEFAULT };
+const FEWEST_FOR_NETWORK: usize = 150;
 /// A loss this small is the integrator's own at the rough tolerance.
 const NEGLIGIBLE: f64 = 1e-9;
 
@@ -44,35 +52,54 @@ impl Validated {
     }
 }
 
-pub(super) fn fit(fitter: &Fitter) -> Result<Fit<Dynamics>> {
+pub(super) fn fit(fitter: &Fitter) -> Result<Fit<Ensemble>> {
     let (ode, folds) = (fitter.ode, folds(fitter));
     if !ode.has_physics {
-        let architecture = Architecture::two_layers(&[Op::Fc]);
+        let architecture = network::one_layer(&[Op::Fc]);
         network::check_size(ode, &architecture, Training::DEFAULT.hidden)?;
-        let model = train::train(fitter, &train::base(fitter, false)?, &architecture, Training::DEFAULT);
-        return Ok(Fit { choice: Some("a network for the derivatives".into()), ..Fit::new(model) });
+        let members = train::ensemble(fitter, &train::base(fitter, false)?, &architecture, Training::DEFAULT);
+        return Ok(Fit {
+            choice: Some("a network for the derivatives".into()),
+            ..Ensemble::fit(ode, members)
+        });
     }
     let mut best = Validated::new(calibrate(fitter)?, &folds);
-    let targets = fitter.rows.y.values().iter().filter(|it| !it.is_nan()).count();
+    let mut path = vec![best.model.clone()];
     let can_grow = |best: &Validated| {
         folds.len() == FOLDS
-            && 4 * (best.model.values.len() + 1) <= targets
+            && 4 * (best.model.values.len() + 1) <= fitter.targets()
             && mean(&best.losses) > NEGLIGIBLE
     };
-    while best.model.terms.len() < MOST_TERMS && can_grow(&best) {
+    // Floating forward selection: a term that later ones make needless gives its place to another.
+    for _ in 0..MOST_ROUNDS {
         fitter.cancel.check()?;
+        if best.model.terms.len() == MOST_TERMS || !can_grow(&best) {
+            break;
+        }
         match with_best_term(fitter, &folds, &best) {
-            Some(better) => best = better,
+            Some(better) => best = pruned(fitter, &folds, better),
             None => break,
         }
+        path.push(best.model.clone());
     }
-    let best = pruned(fitter, &folds, best);
-    let with_network = can_grow(&best).then(|| with_network(fitter, &folds, &best)).flatten();
-    let fit = match with_network {
-        Some(model) => Fit { fitted: model.estimates(ode), ..Fit::new(model) },
-        None => finish(fitter, best.model),
+    // The terms are given back, from the last one on, while they harm the ends of the runs.
+    let end = ends(fitter);
+    let at_end = |model: &Dynamics| {
+        end.as_ref().map_or(0.0, |end| end.held_out.loss(&end.kept.improve(model.clone(), 25)))
     };
-    Ok(Fit { choice: Some(describe(fitter, &fit.model)), ..fit })
+    if path.len() > 1 {
+        let allowed = at_end(&path[0]) + NEGLIGIBLE;
+        let kept = (1..path.len()).rfind(|&at| at_end(&path[at]) <= allowed).unwrap_or(0);
+        if kept + 1 < path.len() {
+            best = Validated::new(path.swap_remove(kept), &folds);
+        }
+    }
+    let with_network = can_grow(&best).then(|| with_network(fitter, &folds, end.as_ref()?, &best)).flatten();
+    let fit = match with_network {
+        Some(members) => Ensemble::fit(ode, members),
+        None => finish(fitter, best.model).map(Ensemble::of),
+    };
+    Ok(Fit { choice: Some(describe(fitter, &fit.model.members[0])), ..fit })
 }
 
 fn with_best_term(fitter: &Fitter, folds: &[Fold], best: &Validated) -> Option<Validated> {
@@ -80,7 +107,8 @@ fn with_best_term(fitter: &Fitter, folds: &[Fold], best: &Validated) -> Option<V
     let mut fitted: Vec<(f64, Dynamics)> = fitted.map(|model| (fitter.loss(&model), model)).collect();
     fitted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let before = fitter.loss(&best.model);
-    let hopeful = fitted.into_iter().take(VALIDATED).filter(|(loss, _)| *loss < TERM_GAIN.sqrt() * before);
+    let share = TERM_GAIN.sqrt().min(libm::exp(-LEAST_DEVIANCE / fitter.targets() as f64));
+    let hopeful = fitted.into_iter().take(VALIDATED).filter(|(loss, _)| *loss < share * before);
     let validated = hopeful.map(|(_, model)| Validated::new(fitter.improve(model, 25), folds));
     // A term with a threshold or a width can mimic a plain one, so it must be clearly better.
     let score = |it: &Validated| {
@@ -95,7 +123,11 @@ fn pruned(fitter: &Fitter, folds: &[Fold], mut best: Validated) -> Validated {
         let (mut model, offsets) = (best.model.clone(), best.model.offsets(fitter.ode));
         model.terms.remove(at);
         model.values.drain(offsets[at]..offsets[at + 1]);
-        let shorter = Validated::new(fitter.improve(model, 25), folds);
+        let model = fitter.improve(model, 25);
+        if TERM_GAIN * fitter.loss(&model) > fitter.loss(&best.model) + NEGLIGIBLE {
+            continue;
+        }
+        let shorter = Validated::new(model, folds);
         if TERM_GAIN.sqrt() * mean(&shorter.losses) <= mean(&best.losses) + NEGLIGIBLE {
             best = shorter;
         }
@@ -103,23 +135,29 @@ fn pruned(fitter: &Fitter, folds: &[Fold], mut best: Validated) -> Validated {
     best
 }
 
-/// A residual network, if it gains on every fold. It is given up at the first fold where it does not.
-fn with_network(fitter: &Fitter, folds: &[Fold], best: &Validated) -> Option<Dynamics> {
-    let architecture = Architecture::two_layers(&[Op::Fc, Op::Skip]);
-    network::check_size(fitter.ode, &architecture, Training::DEFAULT.hidden).ok()?;
+/// A residual network, if it gains on most folds and does no harm at the ends of the runs.
+fn with_network(fitter: &Fitter, folds: &[Fold], end: &Fold, best: &Validated) -> Option<Vec<Dynamics>> {
+    let (architecture, training) = (network::one_layer(&[Op::Fc, Op::Skip]), NETWORK_TRAINING);
+    network::check_size(fitter.ode, &architecture, training.hidden).ok()?;
     // Missing physics leaves residuals that drift. Without any drift, they are the sensor's noise.
-    if correlation_length(&fitter.residuals(&best.model)) < 1.5 {
+    if fitter.targets() < FEWEST_FOR_NETWORK || correlation_length(&fitter.residuals(&best.model)) < 1.5 {
         return None;
     }
-    let (brief, mut losses) = (Training { steps: 30, ..Training::DEFAULT }, Vec::new());
-    for (fold, base) in folds.iter().zip(&best.of_folds) {
-        losses.push(fold.held_out.loss(&train::train(&fold.kept, base, &architecture, brief)));
-        let before = &best.losses[..losses.len()];
-        if losses.last() >= before.last() || mean(&losses) >= NETWORK_GAIN * mean(before) {
+    let mut losses = Vec::new();
+    for (member, (fold, base)) in folds.iter().zip(&best.of_folds).enumerate() {
+        losses.push(fold.held_out.loss(&train::train(&fold.kept, base, &architecture, training, member)));
+        let defeats = losses.iter().zip(&best.losses).filter(|(own, other)| own >= other).count();
+        if 2 * defeats >= FOLDS || mean(&losses) > NETWORK_HARM * mean(&best.losses[..losses.len()]) {
             return None;
         }
     }
-    Some(train::train(fitter, &best.model, &architecture, Training::DEFAULT))
+    if mean(&losses) >= NETWORK_GAIN * mean(&best.losses) {
+        return None;
+    }
+    let base = end.kept.improve(best.model.clone(), 25);
+    let at_end = end.held_out.loss(&train::train(&end.kept, &base, &architecture, training, FOLDS));
+    (at_end <= end.held_out.loss(&base))
+        .then(|| train::ensemble(fitter, &best.model, &architecture, training))
 }
 
 /// Such as `the fitted equations, with d(speed)/dt = … - 3.9 * x^3`.

@@ -45,6 +45,11 @@ impl<'a> Fitter<'a> {
         self.rows.inputs.x.column(SAMPLE).map(|sample| sample as usize)
     }
 
+    /// How many measurements there are to fit.
+    pub fn targets(&self) -> usize {
+        self.rows.y.values().iter().filter(|target| !target.is_nan()).count()
+    }
+
     /// Horizons that grow fourfold from `shortest` samples, up to the longest run.
     pub fn horizons(&self, shortest: usize) -> impl Iterator<Item = usize> + use<> {
         let longest = self.samples().max().unwrap_or(0);
@@ -79,7 +84,10 @@ impl<'a> Fitter<'a> {
 
     /// The weighted residuals of each output that has any. They are NaN if the model cannot be integrated.
     pub fn residuals(&self, model: &Dynamics) -> Vec<Vec<f64>> {
-        let states = self.states(model);
+        self.residuals_of(self.states(model))
+    }
+
+    fn residuals_of(&self, states: Result<Matrix>) -> Vec<Vec<f64>> {
         let of_output = |(output, &state): (usize, &usize)| {
             let targets = self.rows.y.column(output).enumerate().filter(|(_, target)| !target.is_nan());
             let simulated = |row| states.as_ref().map_or(f64::NAN, |states| states.row(row)[state]);
@@ -99,7 +107,7 @@ impl<'a> Fitter<'a> {
         let mut stepping = self.stepping(tolerance);
         let start = system.simulate(&model.values, &self.rows.inputs.x, stepping, false);
         stepping.budget = start.map_or(0, |trace| STIFFENING * trace.work + 1000);
-        FreeRuns { fitter: self, system, stepping, bounds: model.bounds(self.ode), anchors: &[], decay: 0.0 }
+        FreeRuns { fitter: self, system, stepping, bounds: model.bounds(self.ode) }
     }
 
     /// Takes at most `steps` steps downhill, at the rough tolerance.
@@ -143,10 +151,14 @@ pub(super) struct FreeRuns<'a> {
     system: &'a System,
     stepping: Stepping,
     bounds: Vec<Bounds>,
-    /// Where a network's weights started. They are the last of the values.
-    pub anchors: &'a [f64],
-    /// Each weight's distance from its anchor, times this, is a further residual.
-    pub decay: f64,
+}
+
+impl FreeRuns<'_> {
+    /// The sum of squared residuals, without the cost of their derivatives.
+    pub fn squares(&self, values: &[f64]) -> f64 {
+        let trace = self.system.simulate(values, &self.fitter.rows.inputs.x, self.stepping, false);
+        self.fitter.residuals_of(trace.map(|it| it.states)).iter().map(|it| dot(it, it)).sum()
+    }
 }
 
 impl Problem for FreeRuns<'_> {
@@ -162,8 +174,8 @@ impl Problem for FreeRuns<'_> {
         else {
             return take(&mut vec![f64::NAN; count + 1]);
         };
-        let mut left = rows.y.values().iter().filter(|it| !it.is_nan()).count();
-        left += self.anchors.len();
+        let mut left = self.fitter.targets();
+
         let (mut block, mut filled) = (vec![0.0; BLOCK_HEIGHT * (count + 1)], 0);
         let mut add = |slopes: &[f64], residual: f64, weight: f64| {
             let height = left.min(BLOCK_HEIGHT);
@@ -182,12 +194,5 @@ impl Problem for FreeRuns<'_> {
                 }
             }
         });
-        for (at, anchor) in (count - self.anchors.len()..).zip(self.anchors) {
-            add(
-                &(0..count).map(|it| f64::from(it == at)).collect::<Vec<_>>(),
-                values[at] - anchor,
-                self.decay,
-            );
-        }
     }
 }

@@ -1,25 +1,25 @@
 //! The methods for equations of motion. Each keeps its name and meaning, applied to the time derivative.
 //!
 //! Every model is a formula for the derivative, a network too. So one integrator runs them all, and
-//! one trust region fits them all to free runs.
+//! least squares fits them all to free runs.
 
 mod auto;
 mod calibrate;
 mod fitter;
+mod levenberg;
 mod model;
 mod network;
 mod screen;
 mod search;
 mod term;
-#[cfg(test)]
-mod tests;
+
 mod train;
 mod validation;
 
 use std::sync::Arc;
 
 use self::fitter::Fitter;
-use self::model::Dynamics;
+use self::model::{Dynamics, Ensemble};
 use super::Method;
 use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
 use crate::net::architecture::{Architecture, Op};
@@ -63,7 +63,7 @@ pub(super) fn counterpart(method: &Method) -> Result<Method> {
         learner: Arc::new(move |settings: &mut Settings, task: &dyn Task| {
             configure(name, &learning, settings, task)
         }),
-        load: Arc::new(decode::<Dynamics>),
+        load: Arc::new(decode::<Ensemble>),
         ..method.clone()
     })
 }
@@ -72,7 +72,7 @@ fn ode_of(task: &dyn Task) -> &Ode {
     task.dynamics().expect("these methods are given only equations of motion")
 }
 
-/// The size of a network, and the most steps of the trust region that trains it.
+/// The size of a network, and the most steps of its training.
 #[derive(Clone, Copy)]
 struct Training {
     hidden: usize,
@@ -80,7 +80,7 @@ struct Training {
 }
 
 impl Training {
-    const DEFAULT: Self = Self { hidden: 6, steps: 60 };
+    const DEFAULT: Self = Self { hidden: 12, steps: 30 };
 
     fn read(declared: &[Setting], settings: &mut Settings) -> Self {
         let Self { hidden, steps } = Self::DEFAULT;
@@ -91,7 +91,7 @@ impl Training {
     }
 
     fn cost(self, ode: &Ode, rows: usize) -> Cost {
-        let weights = (self.hidden * (self.hidden + 2 * ode.states() + ode.input_columns().len() + 2)) as f64;
+        let weights = (self.hidden * (2 * ode.states() + ode.input_columns().len() + 2)) as f64;
         let of_row = weights * (100.0 * ode.states() as f64 + weights);
         Cost { nanoseconds: (self.steps * rows) as f64 * of_row, bytes: 2e4 * weights * ode.states() as f64 }
     }
@@ -127,9 +127,9 @@ fn configure(
 ) -> Result<Box<dyn Learner>> {
     let (ode, substeps) = (ode_of(task), read_substeps(settings));
     let architecture = match name {
-        "naive" => Some(Architecture::two_layers(&[Op::Fc])),
-        "residual" => Some(Architecture::two_layers(&[Op::Fc, Op::Skip])),
-        "embedded" => Some(Architecture::two_layers(&[Op::Physics])),
+        "naive" => Some(network::one_layer(&[Op::Fc])),
+        "residual" => Some(network::one_layer(&[Op::Fc, Op::Skip])),
+        "embedded" => Some(network::one_layer(&[Op::Physics])),
         "graph" => Some(
             settings
                 .text(named(declared, "architecture"), "h1 = fc_relu(both); y = skip(prior) + fc(h1)")
@@ -148,7 +148,7 @@ fn configure(
         "auto" => Approach::Auto,
         _ => {
             let training = Training::read(declared, settings);
-            let typical = Architecture::two_layers(&[Op::Fc]);
+            let typical = network::one_layer(&[Op::Fc]);
             network::check_size(ode, architecture.as_ref().unwrap_or(&typical), training.hidden)?;
             Approach::Network(architecture, training)
         }
@@ -164,7 +164,9 @@ impl Learner for Configured {
             Approach::Prior => return Ok(Cost { nanoseconds: 2e3 * rows as f64, bytes }),
             _ if rows < 2 => return Err(ComputeError::new("a run needs at least 2 rows to learn from")),
             Approach::Calibrated => Cost::default(),
-            Approach::Network(_, training) => training.cost(ode, rows),
+            Approach::Network(_, training) => {
+                Training { steps: train::MEMBERS * training.steps, ..training }.cost(ode, rows)
+            }
             Approach::Auto => Training { steps: 200, ..Training::DEFAULT }.cost(ode, rows),
         };
         Ok(Cost { nanoseconds: of_fit + nanoseconds, bytes: bytes + own })
@@ -172,22 +174,23 @@ impl Learner for Configured {
 
     fn fit(&self, job: Job, _: &mut dyn Observer) -> Result<Fit> {
         let fitter = Fitter::new(job, self.substeps);
-        if !matches!(self.approach, Approach::Prior) && job.train.y.values().iter().all(|it| it.is_nan()) {
+        if !matches!(self.approach, Approach::Prior) && fitter.targets() == 0 {
             return Err(ComputeError::new("the training rows have no measurement after a run's first row"));
         }
         let mut fit = match &self.approach {
-            Approach::Prior => Fit::new(Dynamics::given(fitter.ode, self.substeps)),
-            Approach::Calibrated => calibrate::finish(&fitter, calibrate::calibrate(&fitter)?),
+            Approach::Prior => Fit::new(Ensemble::of(Dynamics::given(fitter.ode, self.substeps))),
+            Approach::Calibrated => {
+                calibrate::finish(&fitter, calibrate::calibrate(&fitter)?).map(Ensemble::of)
+            }
             Approach::Auto => auto::fit(&fitter)?,
             Approach::Network(own, training) => {
                 let found = || job.architecture.expect("its search ran first").parse();
                 let architecture = own.clone().map_or_else(found, Ok)?;
                 let base = train::base(&fitter, network::reads_physics(&architecture))?;
-                let model = train::train(&fitter, &base, &architecture, *training);
-                Fit { fitted: model.estimates(fitter.ode), ..Fit::new(model) }
+                Ensemble::fit(fitter.ode, train::ensemble(&fitter, &base, &architecture, *training))
             }
         };
-        fit.warning = fitter.check_substeps(&fit.model).or(fit.warning);
+        fit.warning = fitter.check_substeps(&fit.model.members[0]).or(fit.warning);
         Ok(fit.map(|model| Box::new(model) as _))
     }
 }

@@ -10,8 +10,9 @@ use crate::Result;
 use crate::data::rows::{Inputs, Matrix};
 use crate::encoding::{encode, fingerprint};
 use crate::formula::{Binary, Graph, Term};
-use crate::learner::Model;
+use crate::learner::{Fit, Model};
 use crate::least_squares::Bounds;
+use crate::linalg::{mean, quantile};
 use crate::task::Task;
 use crate::task::ode::{Instant, Ode, System};
 
@@ -85,13 +86,47 @@ pub(super) fn variables(ode: &Ode, at: Instant) -> Vec<Term> {
     [at.states, &at.row[ode.input_columns()]].concat()
 }
 
-impl Model for Dynamics {
+/// It predicts the median of its members' free runs, so that one which strays or blows up does no harm.
+/// Only networks have more than one member.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Ensemble {
+    pub members: Vec<Dynamics>,
+}
+
+impl Ensemble {
+    pub fn of(model: Dynamics) -> Self {
+        Self { members: vec![model] }
+    }
+
+    /// With the members' mean for each of the equations' parameters.
+    pub fn fit(ode: &Ode, members: Vec<Dynamics>) -> Fit<Self> {
+        let mut fitted = members[0].estimates(ode);
+        for (at, estimate) in fitted.iter_mut().enumerate() {
+            estimate.value = mean(&members.iter().map(|member| member.values[at]).collect::<Vec<_>>());
+        }
+        Fit { fitted, ..Fit::new(Self { members }) }
+    }
+}
+
+impl Model for Ensemble {
     fn predict(&self, task: &dyn Task, inputs: &Inputs) -> Result<Matrix> {
-        self.system(ode_of(task)).predict(&self.values, &inputs.x, self.substeps)
+        let simulate = |member: &Dynamics| {
+            member.system(ode_of(task)).predict(&member.values, &inputs.x, member.substeps)
+        };
+        let (runs, mut failures): (Vec<_>, Vec<_>) =
+            self.members.iter().map(simulate).partition(Result::is_ok);
+        if failures.len() >= runs.len() {
+            return failures.swap_remove(0);
+        }
+        Ok(Matrix::from_fn(inputs.x.height(), task.schema().outputs.len(), |row, output| {
+            let mut finite: Vec<f64> =
+                runs.iter().flatten().map(|run| run.row(row)[output]).filter(|it| it.is_finite()).collect();
+            if 2 * finite.len() > self.members.len() { quantile(&mut finite, 0.5) } else { f64::NAN }
+        }))
     }
 
     fn parameter_count(&self) -> u64 {
-        self.values.len() as u64
+        self.members.iter().map(|member| member.values.len() as u64).sum()
     }
 
     fn save(&self) -> Vec<u8> {

@@ -10,11 +10,13 @@ use crate::seed::Stream;
 use crate::task::ode::{Instant, Ode};
 use crate::{ComputeError, Result};
 
-/// A step of the trust region takes time in proportion to the square of the weights.
+/// A step of training takes time in proportion to the square of the weights.
 const MOST_WEIGHTS: usize = 2000;
 /// Without physics, each state is drawn toward its mean at this share of its typical rate, so that
 /// an untrained network's runs stay bounded.
 const LEAK: f64 = 0.1;
+/// The spread of a unit's sum, for inputs and weights of size 1. At 1, the units would start out nearly linear.
+const GAIN: f64 = 2.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Network {
@@ -26,6 +28,15 @@ pub(super) struct Network {
     pub rates: Vec<f64>,
     /// The change of each of the equations' parameters for a unit of its operand.
     pub sizes: Vec<f64>,
+}
+
+/// One hidden layer on the states and inputs. Of the last operations, a skip takes the equations.
+pub(super) fn one_layer(last: &[Op]) -> Architecture {
+    let hidden = State::Hidden(1);
+    let last = last
+        .iter()
+        .map(|&op| Link::new(State::Output, op, if op == Op::Skip { State::Prior } else { hidden }));
+    Architecture::new(last.chain([Link::new(hidden, Op::FcRelu, State::X)]))
 }
 
 /// Whether the equations give the derivatives before any training.
@@ -182,7 +193,7 @@ fn affine(graph: &mut Graph, inputs: &[Term], weights: &[Term]) -> Term {
         inputs.iter().zip(weights).map(|(&it, &weight)| graph.binary(Multiply, it, weight)).collect();
     let sum =
         products.into_iter().fold(weights[inputs.len()], |sum, product| graph.binary(Add, sum, product));
-    graph.with(Multiply, sum, 1.0 / (weights.len() as f64).sqrt())
+    graph.with(Multiply, sum, GAIN / (weights.len() as f64).sqrt())
 }
 
 /// The inverse square root unit, x / √(1 + x²). It is smooth, as the integrator needs, and far cheaper than tanh.

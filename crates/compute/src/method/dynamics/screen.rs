@@ -14,8 +14,17 @@ const AT_ONCE: usize = 24;
 /// The model with each of the `count` most promising terms added, and with each ceiling that it lacks.
 pub(super) fn promising(fitter: &Fitter, model: &Dynamics, count: usize) -> Vec<Dynamics> {
     let Ok(states) = fitter.states(model) else { return Vec::new() };
-    let candidates =
-        library(fitter.ode, &states.beside(&fitter.rows.inputs.x.columns(fitter.ode.input_columns())));
+    let times: Vec<f64> = fitter.rows.inputs.x.column(TIME).collect();
+    let mut intervals: Vec<f64> = times.windows(2).map(|it| it[1] - it[0]).filter(|&it| it > 0.0).collect();
+    if intervals.is_empty() {
+        return Vec::new();
+    }
+    let interval = quantile(&mut intervals, 0.5);
+    let candidates = library(
+        fitter.ode,
+        &states.beside(&fitter.rows.inputs.x.columns(fitter.ode.input_columns())),
+        interval,
+    );
     let gains: Vec<f64> = candidates.chunks(AT_ONCE).flat_map(|some| gains(fitter, model, some)).collect();
     let mut chosen: Vec<&Candidate> = Vec::new();
     for at in highest(&gains, gains.len()) {
@@ -24,13 +33,7 @@ pub(super) fn promising(fitter: &Fitter, model: &Dynamics, count: usize) -> Vec<
             chosen.push(&candidates[at]);
         }
     }
-    let times: Vec<f64> = fitter.rows.inputs.x.column(TIME).collect();
-    let mut intervals: Vec<f64> = times.windows(2).map(|it| it[1] - it[0]).filter(|&it| it > 0.0).collect();
-    let mut abrupt = if intervals.is_empty() {
-        Vec::new()
-    } else {
-        ceilings(fitter.ode, &states, quantile(&mut intervals, 0.5))
-    };
+    let mut abrupt = ceilings(fitter.ode, &states, interval);
     abrupt.retain(|(term, _)| !model.terms.contains(term));
     chosen.into_iter().chain(&abrupt).map(|(term, values)| model.with_term(term.clone(), values)).collect()
 }

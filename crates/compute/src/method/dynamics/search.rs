@@ -40,7 +40,7 @@ pub(super) fn configure(
         _ => 0,
     };
     let training = Training::read(declared, settings);
-    let training = Training { steps: training.steps.div_ceil(3), ..training };
+    let training = Training { steps: training.steps.div_ceil(2), ..training };
     Ok(Box::new(GraphSearch { draws, training, substeps: read_substeps(settings) }))
 }
 
@@ -146,7 +146,7 @@ impl<'a> Judge<'a> {
         let loss = |(fold, calibrated): &(Fold, Dynamics)| {
             let given = Dynamics::given(self.ode, calibrated.substeps);
             let base = if reads_physics(&architecture) { calibrated } else { &given };
-            fold.held_out.loss(&train::train(&fold.kept, base, &architecture, self.training))
+            fold.held_out.loss(&train::train(&fold.kept, base, &architecture, self.training, 0))
         };
         self.latest = self.folds.iter().map(loss).sum();
         if self.best.as_ref().is_none_or(|(least, _)| self.latest < GAIN * least) {

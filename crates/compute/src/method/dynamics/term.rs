@@ -18,6 +18,8 @@ const THRESHOLDS: [f64; 5] = [0.2, 0.35, 0.5, 0.65, 0.8];
 const MARGIN: f64 = 0.1;
 /// With more states than this, products of three are left out.
 const MOST_FOR_CUBICS: usize = 6;
+/// A state's own threshold acts at most this fast, per sample. The samples could not tell a faster one from it.
+const STEEPEST: f64 = 4.0;
 const ANY: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// A coefficient times a shape.
@@ -73,20 +75,24 @@ fn rounded(number: f64) -> String {
 /// A term with its starting values.
 pub(super) type Candidate = (AddedTerm, Vec<f64>);
 
-/// Every term that starts at a coefficient of 0. `seen` has the states and the inputs of the training runs.
-pub(super) fn library(ode: &Ode, seen: &Matrix) -> Vec<Candidate> {
+/// Every term that starts at a coefficient of 0. `seen` has the states and the inputs of the training
+/// runs, and `interval` is the usual time between their samples.
+pub(super) fn library(ode: &Ode, seen: &Matrix, interval: f64) -> Vec<Candidate> {
     let mut shapes = vec![("1", [0; 2], None)];
     let mut columns: Vec<Vec<f64>> = (0..seen.width()).map(|at| seen.column(at).collect()).collect();
     let ranges: Vec<[f64; 2]> =
         columns.iter_mut().map(|it| [0.0, 1.0].map(|share| quantile(it, share))).collect();
     let varying: Vec<usize> = (0..seen.width()).filter(|&at| ranges[at][0] < ranges[at][1]).collect();
+    // Where some states are positions, the others are speeds.
+    let may_be_angle = |state| ode.is_kinematic(state) || !(0..ode.states()).any(|it| ode.is_kinematic(it));
     for &a in &varying {
         let [low, high] = ranges[a];
         let (size, is_state, is_signed) = (high.max(-low), a < ode.states(), !is_amount(low, high));
         let own = if is_signed { &OF_SIGNED[..] } else { &OF_AMOUNTS };
         shapes.extend(OF_ANY.iter().chain(own).map(|&shape| (shape, [a; 2], None)));
         shapes.extend(
-            (is_state && is_signed && (1.0..20.0).contains(&size)).then_some(("sin({a})", [a; 2], None)),
+            (is_state && is_signed && may_be_angle(a) && (1.0..20.0).contains(&size))
+                .then_some(("sin({a})", [a; 2], None)),
         );
         let along = |share: f64| low + share * (high - low);
         for share in THRESHOLDS {
@@ -105,7 +111,11 @@ pub(super) fn library(ode: &Ode, seen: &Matrix) -> Vec<Candidate> {
     }
     let of_state = |state| {
         shapes.iter().map(move |&(shape, variables, knob): &(&str, _, Option<(f64, [f64; 2])>)| {
-            let ranges = [ANY].into_iter().chain(knob.map(|it| it.1)).collect();
+            let is_stop = variables[0] == state && shape.contains("- {k}");
+            let ranges = [if is_stop { [-STEEPEST / interval, STEEPEST / interval] } else { ANY }]
+                .into_iter()
+                .chain(knob.map(|it| it.1))
+                .collect();
             let values = [0.0].into_iter().chain(knob.map(|it| it.0)).collect();
             (AddedTerm { state, shape: shape.into(), variables, ranges }, values)
         })
@@ -114,13 +124,13 @@ pub(super) fn library(ode: &Ode, seen: &Matrix) -> Vec<Candidate> {
 }
 
 /// Terms that stop an amount at a ceiling, as an overflow does. They are too abrupt to be judged by
-/// their first small effect, so they start at full strength. `interval` is the usual time between samples.
+/// their first small effect, so they start at full strength.
 pub(super) fn ceilings(ode: &Ode, states: &Matrix, interval: f64) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for state in (0..ode.states()).filter(|&state| !ode.is_kinematic(state)) {
         let mut column: Vec<f64> = states.column(state).collect();
         let [low, high, tops @ ..] = [0.0, 1.0, 0.8, 0.95].map(|share| quantile(&mut column, share));
-        let ranges = vec![[-2.0 / interval, 0.0], ANY];
+        let ranges = vec![[-STEEPEST / interval, 0.0], ANY];
         let term = AddedTerm { state, shape: "max({a} - {k}, 0)".into(), variables: [state; 2], ranges };
         candidates.extend(
             tops.iter()

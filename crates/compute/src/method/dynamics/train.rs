@@ -3,20 +3,27 @@
 use super::Training;
 use super::calibrate::calibrate;
 use super::fitter::{Fitter, correlation_length};
+use super::levenberg::Levenberg;
 use super::model::Dynamics;
 use super::network::{Network, reads_physics, starts_at_physics};
 use crate::Result;
 use crate::data::rows::Matrix;
-use crate::least_squares::descend;
 use crate::linalg::{mean, mean_square};
 use crate::net::architecture::Architecture;
 use crate::seed::Stream;
 use crate::task::ode::TIME;
 
+pub(super) const MEMBERS: usize = 5;
 /// The integrator's tolerance in training.
 const TOLERANCE: f64 = 1e-4;
+/// The samples in a window of multiple shooting.
+const WINDOW: usize = 4;
+/// One over the variance of a weight's prior.
+const PRECISION: f64 = 3.0;
 /// The weight decay is set anew after this many steps.
-const STEPS_A_ROUND: usize = 15;
+const STEPS_A_ROUND: usize = 5;
+/// Training ends after a round that lowers the loss by less than this share.
+const LEAST_GAIN: f64 = 0.002;
 /// However slowly the residuals drift, at least this many of them count as independent.
 const FEWEST_INDEPENDENT: f64 = 100.0;
 
@@ -29,11 +36,23 @@ pub(super) fn base(fitter: &Fitter, reads_physics: bool) -> Result<Dynamics> {
     }
 }
 
+/// Networks that fit the training runs equally well differ elsewhere, so several are trained.
+pub(super) fn ensemble(
+    fitter: &Fitter,
+    base: &Dynamics,
+    architecture: &Architecture,
+    training: Training,
+) -> Vec<Dynamics> {
+    let members = MEMBERS;
+    (0..members).map(|member| train(fitter, base, architecture, training, member)).collect()
+}
+
 pub(super) fn train(
     fitter: &Fitter,
     base: &Dynamics,
     architecture: &Architecture,
     training: Training,
+    member: usize,
 ) -> Dynamics {
     let ode = fitter.ode;
     let is_guided = ode.has_physics && reads_physics(architecture);
@@ -41,30 +60,41 @@ pub(super) fn train(
     let sizes = base.values[..ode.free.len()].iter().map(|it| or_one(it.abs())).collect();
     let network =
         Network { architecture: architecture.to_string(), hidden: training.hidden, units, rates, sizes };
-    let weights = network.initial_weights(ode, &mut Stream::new(fitter.seed, "ode weights", fitter.retrain));
+    let weights = network.initial_weights(
+        ode,
+        &mut Stream::new(fitter.seed, "ode weights", fitter.retrain * MEMBERS as u64 + member as u64),
+    );
     let mut model =
         Dynamics { network: Some(network), values: [&base.values[..], &weights].concat(), ..base.clone() };
-    if !(ode.has_physics && starts_at_physics(architecture)) {
-        // A network that starts from nothing first learns to predict a few samples ahead.
-        for horizon in fitter.horizons(4).take(3) {
-            model = regularised(&fitter.in_windows(horizon), model, &weights, training.steps.div_ceil(4));
+    // On whole runs alone, a network can fit its one record by making the system nearly unstable, and
+    // then fails on any other. So it first learns to predict a few samples ahead.
+    let (third, is_new) = (training.steps.div_ceil(3), !(ode.has_physics && starts_at_physics(architecture)));
+    if is_new {
+        for horizon in fitter.horizons(WINDOW).take(3) {
+            model = regularised(&fitter.in_windows(horizon), model, &weights, third);
         }
+        return regularised(fitter, model, &weights, training.steps);
     }
-    regularised(fitter, model, &weights, training.steps)
+    model = regularised(&fitter.in_windows(WINDOW), model, &weights, training.steps - third);
+    regularised(fitter, model, &weights, third)
 }
 
-/// Bayesian regularisation: the weights have a normal prior of size 1 about their starts, and the residuals say how
+/// Bayesian regularisation: the weights have a normal prior about their starts, and the residuals say how
 /// much noise there is and how many of them are independent.
 fn regularised(fitter: &Fitter, mut model: Dynamics, anchors: &[f64], steps: usize) -> Dynamics {
-    let system = model.system(fitter.ode);
+    let (system, mut optimiser) = (model.system(fitter.ode), Levenberg::new(&model.values, anchors));
+    let problem = fitter.problem(&model, &system, TOLERANCE);
     for done in (0..steps).step_by(STEPS_A_ROUND) {
         let residuals = fitter.residuals(&model);
-        let (all, mut problem) = (residuals.concat(), fitter.problem(&model, &system, TOLERANCE));
+        let all = residuals.concat();
         let length = correlation_length(&residuals).min((all.len() as f64 / FEWEST_INDEPENDENT).max(1.0));
-        problem.anchors = anchors;
-        problem.decay = (mean_square(&all) * length).sqrt();
-        model.values =
-            descend(&problem, model.values.clone(), &[], STEPS_A_ROUND.min(steps - done), 1e-3).point.values;
+        let decay = mean_square(&all) * length * PRECISION;
+        let gains = (done..steps)
+            .take(STEPS_A_ROUND)
+            .map_while(|_| optimiser.step(&problem, &mut model.values, decay));
+        if gains.sum::<f64>() < LEAST_GAIN && done > 0 {
+            break;
+        }
     }
     model
 }

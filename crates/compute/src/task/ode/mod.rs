@@ -73,7 +73,7 @@ impl Ode {
                 columns: names.map(|name| Column::new(name, "")).collect(),
                 inputs: 1 + driving.len(),
                 outputs: outputs.iter().map(|name| Column::new(name, "")).collect(),
-                layout: Layout::Values,
+                layout: Layout::Runs,
                 metric: Column::new(Metric::Rmse.name(), ""),
             },
             free: parameters.iter().filter(|it| it.min.is_none() || it.min != it.max).cloned().collect(),

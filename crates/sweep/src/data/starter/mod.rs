@@ -1,11 +1,14 @@
 //! The sweep files that `physweep init` writes.
 
 mod copies;
+mod runs;
 
 use std::path::Path;
 
 use physweep_compute::formula::quote;
 use physweep_tables::{Fault, Labels, nearest, preview};
+
+pub use runs::{RunColumns, for_runs};
 
 use crate::Error;
 
@@ -29,10 +32,7 @@ pub fn for_table(
     sheet: Option<String>,
 ) -> Result<(String, Vec<String>), Error> {
     let refuse = |cause: String| Error::Input(format!("{}: {cause}", path.display()));
-    let (columns, shared_names) = preview(path, sheet.clone(), PREVIEWED).map_err(|error| {
-        let remedy = if error.fault == Fault::Sheet { ". Name one with --sheet" } else { "" };
-        Error::Input(format!("{}{remedy}", error.in_file(path.display())))
-    })?;
+    let (columns, shared_names) = previewed(path, sheet.clone())?;
     let is_category = |column: &&Labels| {
         let (levels, rows) =
             (column.distinct().iter().filter(|text| !text.is_empty()).count(), column.numbers().len());
@@ -113,6 +113,14 @@ pub fn for_table(
         left_out = notes.iter().map(|note| format!("# {note}\n")).collect::<String>(),
     );
     Ok((sweep, notes))
+}
+
+/// The first rows of each column, and the names that several columns share.
+fn previewed(path: &Path, sheet: Option<String>) -> Result<(Vec<Labels>, Vec<String>), Error> {
+    preview(path, sheet, PREVIEWED).map_err(|error| {
+        let remedy = if error.fault == Fault::Sheet { ". Name one with --sheet" } else { "" };
+        Error::Input(format!("{}{remedy}", error.in_file(path.display())))
+    })
 }
 
 /// A TOML string on one line, so that it can stand in a comment too.

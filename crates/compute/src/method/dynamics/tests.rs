@@ -1,1 +1,0 @@
-//! The methods on simulated systems whose truth is known.
