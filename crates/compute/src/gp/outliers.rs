@@ -31,7 +31,11 @@ impl Covariance {
         let deflation = (median / LEAST_MEDIAN).clamp(1e-6, 1.0);
         let factor_of = |((row, noise), (error, signal)): ((usize, f64), (f64, f64))| {
             let (usual, signal) = (deflation * noise * stated[row], deflation * signal);
-            (0..if error.abs() < least_error { 0 } else { 8 }).fold(1.0, |factor, _| {
+            if error.abs() < least_error {
+                return 1.0;
+            }
+            // From 1, the iteration would stay put where the covariance has taken an outlier for a sharp peak.
+            (0..8).fold(1.0 + error * error / usual, |factor, _| {
                 let share = factor * usual / (factor * usual + signal);
                 let square = share * share * error * error + share * signal;
                 (freedom + square / usual) / (freedom + 1.0)
