@@ -13,6 +13,13 @@ trap 'forget_own_crates; rm -rf "$scratch"' EXIT
 forget_own_crates
 install=(cargo install --quiet --root "$scratch" --target-dir "$checkout/target" --profile "$profile")
 
+# The dev profile checks only that nothing is missing, so it builds without optimising, and trains nothing.
+if [[ $profile == dev ]]; then
+  for crate in compute kernel stats; do
+    install+=(--config "profile.dev.package.physweep-$crate.opt-level=0")
+  done
+fi
+
 if [[ $from == git ]]; then
   "${install[@]}" --locked --git "file://$checkout" --rev "$(git rev-parse HEAD)" physweep
 else
@@ -30,6 +37,7 @@ fi
 mkdir "$scratch/empty"
 cd "$scratch/empty"
 ../bin/physweep init
+[[ $profile != dev ]] || sed -i 's/^method = .*/method = ["prior", "linear"]/' sweep.toml
 ../bin/physweep run
 test -s results/sweep/trials.parquet -a -s results/sweep/report.html
 echo "installed from $from: init and run work"
