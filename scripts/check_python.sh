@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the wheel, installs it in a new environment outside the checkout, and tests it there.
-# After `cargo test --workspace --all-features`, only the binding is left to compile.
+# After `cargo test --workspace`, only the binding is left to compile.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, StringArray};
+use arrow_array::{ArrayRef, StringArray};
 use physweep_compute::formula::Category;
 use physweep_compute::rows::Matrix;
 use physweep_compute::task::table::{Definition, Derivation};

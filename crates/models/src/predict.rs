@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use arrow::array::{BooleanArray, StringArray};
+use arrow_array::{BooleanArray, StringArray};
 use physweep_compute::formula::quote;
 use physweep_compute::pipeline::{Intervals, Predictor};
 use physweep_compute::rows::{Inputs, Matrix};

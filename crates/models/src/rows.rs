@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, Float64Array};
+use arrow_array::{ArrayRef, Float64Array};
 use physweep_compute::rows::{Matrix, Rows};
 use physweep_compute::task::{ColumnKind, Task};
 use physweep_records::{Column, Schema};

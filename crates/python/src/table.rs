@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, Float64Array, RecordBatch};
-use arrow::error::ArrowError;
+use arrow_array::{ArrayRef, Float64Array, RecordBatch};
 use arrow_ipc::reader::StreamReader;
+use arrow_schema::ArrowError;
 use physweep::Input;
 use physweep::compute::rows::Matrix;
 use pyo3::buffer::PyBuffer;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{Int64Array, StringArray};
+use arrow_array::{Int64Array, StringArray};
 use physweep_compute::ComputeError;
 use physweep_compute::task::Part;
 use physweep_models::rows::batch_of;
@@ -60,7 +60,7 @@ impl SplitTable {
     pub fn write(&self, out: &mut (dyn Write + Send), format: Format) -> io::Result<()> {
         let column = |(at, (name, _)): (usize, &(String, _))| {
             let parts: Vec<_> = self.parts.iter().map(|part| &*part[at].1).collect();
-            Ok((name.clone(), arrow::compute::concat(&parts).map_err(io::Error::other)?))
+            Ok((name.clone(), arrow_select::concat::concat(&parts).map_err(io::Error::other)?))
         };
         let whole = self.parts[0].iter().enumerate().map(column).collect::<io::Result<Batch>>()?;
         let slice = |rows: Range<usize>| {

@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arrow::array::Float64Array;
-pub use arrow::array::RecordBatch;
-use arrow::datatypes::DataType;
+use arrow_array::Float64Array;
+pub use arrow_array::RecordBatch;
+use arrow_schema::DataType;
 
 use super::parquet::{Column, DURATION};
 use super::{FileError, Header, Row, RowReader, TableBuilder};

@@ -2,9 +2,10 @@
 
 use std::fs::File;
 
-use arrow::array::{Array, ArrayRef, AsArray, Float64Array, StringArray};
-use arrow::compute::{can_cast_types, cast};
-use arrow::datatypes::DataType;
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, Float64Array, StringArray};
+use arrow_cast::{can_cast_types, cast};
+use arrow_schema::DataType;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
@@ -93,7 +94,7 @@ pub(super) enum Column {
 
 impl Column {
     /// Whole numbers and decimals that serve as a label go through text, which keeps all their digits.
-    pub fn new(array: &ArrayRef, is_number: bool, is_label: bool) -> Result<Self, arrow::error::ArrowError> {
+    pub fn new(array: &ArrayRef, is_number: bool, is_label: bool) -> Result<Self, arrow_schema::ArrowError> {
         let kind = array.data_type();
         let as_text =
             is_label && (kind.is_integer() || !is_number && !kind.is_floating() && kind.is_numeric());

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow::array::{
+use arrow_array::{
     ArrayRef, BooleanArray, Float64Array, Float64Builder, Int64Array, MapBuilder, RecordBatch, StringArray,
     StringBuilder,
 };
