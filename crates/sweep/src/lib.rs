@@ -22,6 +22,7 @@ pub mod plan;
 pub mod python;
 mod replay;
 pub mod settings;
+pub mod signature;
 pub mod simulation;
 pub mod slurm;
 mod split_table;

@@ -10,7 +10,7 @@ use physweep_compute::task::Part;
 use physweep_models::rows::batch_of;
 use physweep_tables::{Batch, Format, unknown, write};
 
-use crate::plan::DataSource;
+use crate::data::DataSource;
 use crate::{Error, Sweep};
 
 pub struct SplitTable {

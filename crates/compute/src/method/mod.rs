@@ -8,6 +8,7 @@ mod linear;
 mod neural;
 mod prior;
 
+pub(crate) use dynamics::SUBSTEPS;
 pub use entry::Method;
 
 use self::neural::{classifier, manual, searched};

@@ -17,7 +17,7 @@ pub use preparation::{Preparation, PreparationState};
 
 use crate::data::rows::Rows;
 use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, Progress, Search};
-use crate::method::Method;
+use crate::method::{Method, SUBSTEPS};
 use crate::setting::{Kind, Setting, Settings, Values};
 use crate::task::Task;
 use crate::{Cancel, ComputeError, Result, Value};
@@ -31,11 +31,6 @@ pub const PHYSICS: Setting = Setting::new(
     "physics",
     Kind::Flag,
     "Whether the learner gets the prior; `false` shows what the data alone give",
-);
-pub(crate) const SUBSTEPS: Setting = Setting::new(
-    "substeps",
-    Kind::Integer(0, 100_000),
-    "Steps between two samples of equations of motion; with 0, as many as converge",
 );
 const DEFAULT_CURVE_POINTS: usize = 24;
 

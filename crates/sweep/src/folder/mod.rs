@@ -15,7 +15,7 @@ pub(crate) use copies::keep_copy;
 pub use snapshot::{FORMAT, Snapshot};
 
 use crate::journal::Journal;
-use crate::plan::Provenance;
+use crate::signature::Provenance;
 use crate::{Error, Sweep, SweepText};
 
 pub(crate) const MANIFEST: &str = "physweep.json";

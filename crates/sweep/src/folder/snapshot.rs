@@ -11,8 +11,8 @@ use physweep_tables::write_atomically;
 use serde::{Deserialize, Serialize};
 
 use super::copies::{has_content_of, hash_in, keep_copy};
-use crate::plan::{Provenance, Signature};
 use crate::python::Code;
+use crate::signature::{Provenance, Signature};
 use crate::{Error, Sweep, SweepText};
 
 /// Raise it when an older program could no longer read a folder, or would damage it.

@@ -7,12 +7,14 @@ use physweep_compute::pipeline::PHYSICS;
 use physweep_compute::setting::{Setting, Values};
 use physweep_records::{Cell, Id, Sampling, Value};
 
+use super::CellConfig;
 use super::point::Point;
-use super::{CellConfig, DataSource, Provenance};
+use crate::data::DataSource;
 use crate::diagnostic::{Span, SweepFileError};
 use crate::identity::Identity;
 use crate::python::method::{LEARNS, TARGET};
 use crate::settings::{MAY_GO_UNREAD, PROTOCOL, TEST_SIZE, TRAIN_SIZE};
+use crate::signature::Provenance;
 use crate::sweep_file::{METHOD, MISMATCH, SweepFile};
 
 /// The grid's cells with their configs. `loaded` has a source for each mismatch level, or none.

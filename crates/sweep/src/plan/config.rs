@@ -9,9 +9,10 @@ use physweep_compute::pipeline::Pipeline;
 use physweep_compute::setting::{Settings, Values};
 use physweep_records::{Phase, PlannedTrial};
 
-use super::signature::{RowsUsed, SettingsRead};
-use super::{DataSource, Provenance, Signature, format_1};
+use super::format_1;
+use crate::data::DataSource;
 use crate::settings::{RETRAINS, TEST_SIZE, TRAIN_SIZE};
+use crate::signature::{Provenance, RowsUsed, SettingsRead, Signature};
 
 pub struct CellConfig {
     pub source: Arc<DataSource>,

@@ -6,7 +6,7 @@ use physweep_compute::setting::Values;
 use physweep_compute::task::Task;
 use physweep_records::Value;
 
-use super::signature::SettingsRead;
+use crate::signature::SettingsRead;
 
 const TRAINED: [&str; 6] = ["naive", "fusion", "residual", "regularized", "embedded", "graph"];
 const SEARCHED: [&str; 4] = ["physics_nas", "adaptive_nas", "random_nas", "random_search"];

@@ -4,10 +4,7 @@ mod cells;
 mod config;
 mod format_1;
 mod jobs;
-mod memory;
 mod point;
-mod signature;
-mod source;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,9 +14,8 @@ use physweep_records::{Axis, Id, Phase, Plan, PlannedTrial, SettingColumn};
 
 pub use config::CellConfig;
 pub use jobs::{Job, Jobs};
-pub use signature::{Provenance, Signature};
-pub use source::DataSource;
 
+use crate::data::DataSource;
 use crate::diagnostic::{Span, SweepFileError};
 use crate::identity::Identity;
 use crate::limits::{MAX_TRIALS, check_memory};
@@ -40,7 +36,7 @@ pub struct Sweep {
     /// The data files, as the sweep file writes them.
     pub files: Vec<String>,
     /// Where the sweep file names each level of the method axis.
-    method_spans: Vec<Span>,
+    pub(crate) method_spans: Vec<Span>,
 }
 
 impl Sweep {

@@ -20,7 +20,6 @@ use serde_json::json;
 pub use self::method::NO_MODEL_FILE;
 use self::simulator::Keyword;
 use self::worker::Pool;
-use crate::SweepText;
 
 /// The name of the method and of the task.
 pub const NAME: &str = "python";
@@ -59,13 +58,12 @@ pub(crate) struct Python {
 }
 
 impl Python {
-    /// It starts no process yet.
-    pub fn new(text: &SweepText) -> Self {
-        let path = [text.locate(".")].into_iter().chain(text.import_path.clone());
+    /// `path` has the folders to import from, and `stored` what a results folder knows. It starts no process yet.
+    pub fn new(path: impl Iterator<Item = PathBuf>, stored: Option<BTreeMap<String, Code>>) -> Self {
         Self {
             pool: Pool::new(path.filter_map(|folder| std::path::absolute(folder).ok()).collect()).into(),
-            known: text.code.clone().unwrap_or_default().into(),
-            is_stored: text.code.is_some(),
+            is_stored: stored.is_some(),
+            known: stored.unwrap_or_default().into(),
         }
     }
 

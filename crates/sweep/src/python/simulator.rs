@@ -14,8 +14,8 @@ use serde_json::json;
 
 use super::worker::Pool;
 use super::{CANCEL, Code, Python, lock};
+use crate::data::DataSource;
 use crate::identity::{Identity, hash};
-use crate::plan::DataSource;
 
 const SIZES: (usize, usize) = (32, 512);
 /// Work goes seed by seed, so all methods share the latest few sets of rows.

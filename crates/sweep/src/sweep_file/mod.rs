@@ -29,9 +29,9 @@ use self::python::PythonCode;
 use crate::data::{Loader, ODE_TASK, Sections, TABLE_TASK, UnfiledProblem};
 use crate::diagnostic::SweepFileError;
 use crate::limits::MAX_TRIALS;
-use crate::plan::Provenance;
 use crate::python::NAME as PYTHON_TASK;
 use crate::settings;
+use crate::signature::Provenance;
 
 pub(crate) struct SweepFile {
     /// `None` for a user's own table.

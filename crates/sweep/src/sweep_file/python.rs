@@ -9,9 +9,9 @@ use physweep_records::Value;
 
 use super::node::Node;
 use super::{Axis, Level, METHOD, MISMATCH, SweepText};
+use crate::data::DataSource;
 use crate::data::UnfiledProblem;
 use crate::diagnostic::SweepFileError;
-use crate::plan::DataSource;
 use crate::python::method::{ESTIMATOR, OPTIONS, method};
 use crate::python::simulator::Simulator;
 use crate::python::{NAME, Python};
@@ -41,7 +41,13 @@ impl PythonCode {
         if name.is_none() && !methods.iter().any(|it| is_python(&it.get(METHOD).unwrap_or(it.clone()))) {
             return Ok(None);
         }
-        let (python, mut registry) = (Arc::new(Python::new(text)), own.clone());
+        let (python, mut registry) = (
+            Arc::new(Python::new(
+                [text.locate(".")].into_iter().chain(text.import_path.clone()),
+                text.code.clone(),
+            )),
+            own.clone(),
+        );
         registry.methods.push(method(python.clone()));
         let mut simulator = None;
         if let Some(name) = name {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 use crate::limits::MAX_SWEEP_FILE_BYTES;
-use crate::plan::Provenance;
 use crate::python::Code;
+use crate::signature::Provenance;
 
 #[derive(Clone, Debug, Default)]
 pub struct SweepText {

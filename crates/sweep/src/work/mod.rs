@@ -2,6 +2,7 @@
 
 mod blocks;
 mod job;
+mod memory;
 mod queue;
 mod record;
 mod score;

@@ -11,9 +11,10 @@ use physweep_compute::task::metric::class_of;
 use physweep_records::{CurvePoint, Layout, Predicted, Status, TrialResult};
 
 use super::blocks::test_blocks;
+use crate::data::DataSource;
 use crate::identity::hash;
 use crate::journal::{FigureData, Outcome, PackedField};
-use crate::plan::{CellConfig, DataSource};
+use crate::plan::CellConfig;
 
 const INTERVAL_SHARE: f64 = 0.9;
 

@@ -23,11 +23,16 @@ use self::model::{Dynamics, Ensemble};
 use super::Method;
 use crate::learner::{Cost, Fit, Job, Learner, Observer, decode};
 use crate::net::architecture::{Architecture, Op};
-use crate::pipeline::SUBSTEPS;
-use crate::setting::{Setting, Settings};
+use crate::setting::{Kind, Setting, Settings};
 use crate::task::Task;
 use crate::task::ode::Ode;
 use crate::{ComputeError, Result};
+
+pub(crate) const SUBSTEPS: Setting = Setting::new(
+    "substeps",
+    Kind::Integer(0, 100_000),
+    "Steps between two samples of equations of motion; with 0, as many as converge",
+);
 
 const VERSION: u32 = 1;
 const METHODS: [&str; 10] = [

@@ -9,7 +9,7 @@ use physweep_compute::task::table::Table;
 use physweep_compute::task::{Part, Plane, Simulator, Task, TaskKind, simulate};
 use physweep_records::Id;
 
-use crate::data::{Dataset, ODE_TASK, ODE_VERSION, TABLE_TASK, TABLE_VERSION};
+use super::{Dataset, ODE_TASK, ODE_VERSION, TABLE_TASK, TABLE_VERSION};
 use crate::identity::Identity;
 
 /// A task at one level of mismatch.
@@ -22,7 +22,7 @@ pub struct DataSource {
     /// Hashes of all that the training rows and the test rows depend on, apart from seed and size.
     pub(crate) ids: [Id; 2],
     /// The hashes as a results folder of format 1 made them.
-    pub(super) format_1_ids: [Id; 2],
+    pub(crate) format_1_ids: [Id; 2],
     origin: Origin,
     plane: OnceLock<Option<(Plane, Inputs)>>,
 }

@@ -3,11 +3,11 @@
 
 use physweep_records::{Phase, PlannedTrial};
 
-use super::{CellConfig, Sweep};
+use super::Shard;
 use crate::diagnostic::SweepFileError;
 use crate::journal::{Journal, RecordedJobs, is_done};
+use crate::plan::{CellConfig, Sweep};
 use crate::sweep_file::METHOD;
-use crate::work::Shard;
 use crate::{Error, limits};
 
 impl Sweep {

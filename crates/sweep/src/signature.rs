@@ -39,7 +39,7 @@ pub enum Provenance {
 
 /// The settings that each part of a trial read.
 #[derive(Clone)]
-pub(super) struct SettingsRead {
+pub(crate) struct SettingsRead {
     pub of_rows: Values,
     pub of_search: Values,
     pub of_learner: Values,
@@ -47,13 +47,13 @@ pub(super) struct SettingsRead {
 
 /// The hashes and the sizes of a trial's training and test rows.
 #[derive(Clone, Copy)]
-pub(super) struct RowsUsed {
+pub(crate) struct RowsUsed {
     pub ids: [Id; 2],
     pub sizes: [usize; 2],
 }
 
 impl Signature {
-    pub(super) fn new(method: &str, version: u32, read: SettingsRead, rows: RowsUsed, retrains: u32) -> Self {
+    pub(crate) fn new(method: &str, version: u32, read: SettingsRead, rows: RowsUsed, retrains: u32) -> Self {
         let identity = |kind| Identity::of(kind).text(method).number(version.into());
         let with =
             |identity: Identity, side: usize| identity.id(rows.ids[side]).number(rows.sizes[side] as u64);
@@ -77,7 +77,7 @@ impl Signature {
     }
 
     /// One trial for each retraining.
-    pub(super) fn trials(&self, cell: u32, seed: u64, searches: bool) -> impl Iterator<Item = PlannedTrial> {
+    pub(crate) fn trials(&self, cell: u32, seed: u64, searches: bool) -> impl Iterator<Item = PlannedTrial> {
         let seeded = move |id| Identity::of("seeded").id(id).number(seed).finish();
         let (data_hash, search) = (seeded(self.data), searches.then(|| seeded(self.search)));
         (0..self.retrains).map(move |retrain| {
