@@ -85,7 +85,7 @@ fn an_exported_model_makes_a_run_of_a_first_row() {
 fn auto_finds_the_missing_friction_and_adds_nothing_to_right_equations() {
     let dir = TestDir::with(
         "task = 'damped_pendulum'\n[grid]\nmethod = ['calibrated', 'auto', 'residual']\n\
-         mismatch = [{ damping = 0 }, { damping = 0.5 }]",
+         mismatch = [{ pivot_friction = 0 }, { pivot_friction = 0.5 }]",
     );
     let trials = trials(&dir);
     let error = |at: usize| trials[at].test_error.unwrap();

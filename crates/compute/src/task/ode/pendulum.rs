@@ -8,7 +8,7 @@ use crate::task::{Parameter, Simulator, TaskKind};
 use crate::{ComputeError, Result};
 
 static DAMPING: Setting = Setting::new(
-    "damping",
+    "pivot_friction",
     Kind::Real(0.0, 10.0),
     "The pendulum's friction, which its prior lacks, per second",
 );
