@@ -100,9 +100,12 @@ def pipes_sweep() -> str:
     example = Path(__file__).parent.parent / "sweeps/examples/pipes.toml"
     problem = example.read_text().split("[grid]")[0].replace("seeds = 8", "seeds = 1")
     bare = '{ label = "bare", method = "fusion", physics = false }, "naive",'
+    # The paper's protocol scales nothing, and diverges on Reynolds numbers.
+    grid = REGRESSION.replace('"naive",', bare).replace('["paper", "tuned"]', '"tuned"')
+    grid = "\n".join(line for line in grid.splitlines() if "epochs" not in line)
     # Training never sees one of the materials.
     problem = problem.replace('"speed > 2.5"', "'speed > 3 or material == \"steel\"'")
-    return problem.replace("../..", str(example.parents[2].resolve())) + REGRESSION.replace('"naive",', bare)
+    return problem.replace("../..", str(example.parents[2].resolve())) + grid
 
 
 def disagreement(physweep: str, folder: Path, trial: str) -> float:
