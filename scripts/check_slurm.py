@@ -20,8 +20,7 @@ SWEEP = """
 task = "tossing"
 seeds = 7
 [data]
-train = "it's data.csv"
-test = "it's data.csv"
+path = "it's data.csv"
 [grid]
 protocol = "paper"
 method = ["prior", { label = "a $b 'c'", method = "naive" }, "physics_nas"]
