@@ -1,10 +1,11 @@
 //! How a gradient moves parameters: Adam, or plain descent.
 
-use fearless_simd::{Simd, SimdBase, SimdFloat, dispatch, f32x8};
+use fearless_simd::{Simd, SimdBase, SimdFloat, dispatch};
 use fearless_simd_macros::simd;
 
-use super::block::{Aligned, LANES, zeros};
-use super::{Vector, level};
+use super::block::{Aligned, zeros};
+use super::level;
+use super::vector::{Vector, for_each_vector};
 
 pub const BETA1: f64 = 0.9;
 pub const BETA2: f64 = 0.999;
@@ -83,19 +84,18 @@ pub(super) fn apply<S: Simd, V: Vector<S>>(
 
 #[simd]
 fn step<S: Simd>(simd: S, moments: &mut Moments, values: &mut [f32], gradient: &[f32], pace: &Pace) {
-    let pace = *pace;
-    let moments = moments.first.chunks_exact_mut(LANES).zip(moments.second.chunks_exact_mut(LANES));
-    let parameters = values.chunks_exact_mut(LANES).zip(gradient.chunks_exact(LANES));
-    for ((values, gradient), (first, second)) in parameters.zip(moments) {
-        apply(f32x8::from_slice(simd, gradient) + FLOOR, &pace, values, first, second);
-    }
+    let (pace, first, second) = (*pace, &mut *moments.first, &mut *moments.second);
+    for_each_vector!(values.len(), V<S>, span => {
+        let gradient = V::from_slice(simd, &gradient[span.clone()]) + FLOOR;
+        apply(gradient, &pace, &mut values[span.clone()], &mut first[span.clone()], &mut second[span]);
+    });
 }
 
 #[simd]
 fn write_heading<S: Simd>(simd: S, moments: &Moments, epsilon: f32, heading: &mut [f32]) {
-    let moments = moments.first.chunks_exact(LANES).zip(moments.second.chunks_exact(LANES));
-    for (heading, (first, second)) in heading.chunks_exact_mut(LANES).zip(moments) {
-        let root = f32x8::from_slice(simd, second).sqrt();
-        (f32x8::from_slice(simd, first) / (root + epsilon)).store_slice(heading);
-    }
+    let (first, second) = (&moments.first[..heading.len()], &moments.second[..heading.len()]);
+    for_each_vector!(heading.len(), V<S>, span => {
+        let root = V::from_slice(simd, &second[span.clone()]).sqrt();
+        (V::from_slice(simd, &first[span.clone()]) / (root + epsilon)).store_slice(&mut heading[span]);
+    });
 }

@@ -28,14 +28,10 @@ pub mod slices;
 mod tests;
 pub mod transpose;
 pub mod update;
+mod vector;
 mod weights;
 
 pub use activation::Activation;
-pub use block::Block;
+pub use block::{Aligned, Block, zeros};
 pub use level::{level, level_name, limit_level};
 pub use weights::Weights;
-
-/// A vector of `f32`, of any width.
-trait Vector<S: fearless_simd::Simd>: fearless_simd::SimdFloat<S, Element = f32> {}
-
-impl<S: fearless_simd::Simd, V: fearless_simd::SimdFloat<S, Element = f32>> Vector<S> for V {}

@@ -18,20 +18,37 @@ impl Shape {
     }
 }
 
-/// Calls `kernel::<_, STRIDE, ROWS>(simd, shape, …)` on the best vector level.
+/// Calls `kernel::<_, STRIDE, ROWS>(simd, shape, …)` on the best vector level. Before AVX2 a fused
+/// multiply-add takes dozens of instructions, so there no shape is worth the time to compile it.
 macro_rules! dispatch_shaped {
     ($kernel:ident($shape:expr, $($argument:expr),*)) => {
-        dispatch_shaped!((8, 16), (16, 16), (32, 16), (72, 16), (136, 16), (264, 16), (136, 8) => $kernel, $shape, ($($argument),*))
-    };
-    ($(($stride:literal, $rows:literal)),* => $kernel:ident, $shape:expr, $arguments:tt) => {
-        match ($shape.stride, $shape.rows) {
-            $(($stride, $rows) => dispatch_shaped!($stride, $rows, $kernel, $shape, $arguments),)*
-            (_, 16) => dispatch_shaped!(0, 16, $kernel, $shape, $arguments),
-            _ => dispatch_shaped!(0, 0, $kernel, $shape, $arguments),
+        match $crate::level() {
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx512(simd) => dispatch_shaped!($kernel, $shape, (simd, $shape, $($argument),*)),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx2(simd) => dispatch_shaped!($kernel, $shape, (simd, $shape, $($argument),*)),
+            #[cfg(target_arch = "aarch64")]
+            fearless_simd::Level::Neon(simd) => dispatch_shaped!($kernel, $shape, (simd, $shape, $($argument),*)),
+            level => fearless_simd::dispatch!(level, simd => $kernel::<_, 0, 0>(simd, $shape, $($argument),*)),
         }
     };
-    ($stride:literal, $rows:literal, $kernel:ident, $shape:expr, ($($argument:expr),*)) => {
-        fearless_simd::dispatch!(super::level(), simd => $kernel::<_, $stride, $rows>(simd, $shape, $($argument),*))
+    ($kernel:ident, $shape:expr, $arguments:tt) => {
+        match ($shape.stride, $shape.rows) {
+            (8, 16) => $kernel::<_, 8, 16> $arguments,
+            (16, 16) => $kernel::<_, 16, 16> $arguments,
+            (32, 16) => $kernel::<_, 32, 16> $arguments,
+            (72, 16) => $kernel::<_, 72, 16> $arguments,
+            (136, 16) => $kernel::<_, 136, 16> $arguments,
+            (264, 16) => $kernel::<_, 264, 16> $arguments,
+            (_, 16) => $kernel::<_, 0, 16> $arguments,
+            (8, 8) => $kernel::<_, 8, 8> $arguments,
+            (32, 8) => $kernel::<_, 32, 8> $arguments,
+            (40, 8) => $kernel::<_, 40, 8> $arguments,
+            (136, 8) => $kernel::<_, 136, 8> $arguments,
+            (_, 8) => $kernel::<_, 0, 8> $arguments,
+            (136, _) => $kernel::<_, 136, 0> $arguments,
+            _ => $kernel::<_, 0, 0> $arguments,
+        }
     };
 }
 

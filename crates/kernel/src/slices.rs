@@ -5,6 +5,7 @@ use fearless_simd_macros::simd;
 
 use super::block::LANES;
 use super::level;
+use super::vector::for_each_vector;
 
 /// `sum += part`.
 pub fn add(sum: &mut [f32], part: &[f32]) {
@@ -23,12 +24,13 @@ pub fn advance(values: &mut [f32], keep: f32, distance: f32, heading: &[f32]) {
 /// On a CPU without fused multiply-adds, the standard `mul_add` can misround a subnormal result.
 #[simd]
 pub(super) fn advance_on<S: Simd>(simd: S, values: &mut [f32], keep: f32, distance: f32, heading: &[f32]) {
-    let (values, rest) = values.as_chunks_mut::<LANES>();
-    assert!(rest.is_empty(), "the values are padded to whole vectors");
-    for (values, &heading) in values.iter_mut().zip(heading.as_chunks::<LANES>().0) {
-        let kept = f32x8::load_array(simd, *values) * keep;
-        f32x8::load_array(simd, heading).mul_add_precise(distance, kept).store_slice(values);
-    }
+    let length = values.len().min(heading.len());
+    let (values, heading) = (&mut values[..length], &heading[..length]);
+    for_each_vector!(length, V<S>, span => {
+        let kept = V::from_slice(simd, &values[span.clone()]) * keep;
+        let heading = V::from_slice(simd, &heading[span.clone()]);
+        heading.mul_add_precise(distance, kept).store_slice(&mut values[span]);
+    });
 }
 
 pub fn dot(left: &[f32], right: &[f32]) -> f32 {

@@ -97,13 +97,14 @@ proptest! {
             for at in 0..inputs {
                 let sum = fused_sum((0..outputs).map(|unit| (delta.column(unit)[row], weights.row(unit)[at])));
                 prop_assert_eq!(all.column(at)[row], sum);
-                prop_assert!(input.column(at)[row] == 0.0 || rectified.column(at)[row] == sum);
+                let mut group = input.column(at)[row / 16 * 16..].iter().take(16);
+                prop_assert_eq!(rectified.column(at)[row], if group.all(|&it| it == 0.0) { 7.0 } else { sum });
             }
         }
     }
 
     #[test]
-    fn descent_follows_the_plain_gradient(seed: u64, (inputs, rows) in shapes(), outputs in 1..12usize) {
+    fn descent_follows_the_plain_gradient(seed: u64, (inputs, rows) in shapes(), outputs in prop_oneof![1..12usize, 60..70usize]) {
         let (before, input, delta) = layer(seed, inputs, outputs, rows);
         let (mut weights, mut moments, mut rest) = (before.clone(), Moments::new(before.values.len()), vec![Rest::default(); outputs]);
         let pace = Pace { rule: Rule::Sgd, size: 0.5, epsilon: 0.0, first_decay: 0.0, second_decay: 0.0, keep: 1.0 };

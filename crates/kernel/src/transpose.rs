@@ -56,11 +56,12 @@ fn gather<S: Simd>(simd: S, samples: &Samples, rows: &[u32], block: &mut Block) 
 }
 
 /// Writes `block` a row a sample, each followed by a one, then by zeros up to a whole vector.
+/// The rows begin `pitch` apart.
 #[inline(always)]
-pub(super) fn to_rows<S: Simd>(simd: S, block: &Block, shape: Shape, samples: &mut [f32]) {
+pub(super) fn to_rows<S: Simd>(simd: S, block: &Block, shape: Shape, pitch: usize, samples: &mut [f32]) {
     let (length, stride) = (shape.stride, shape.rows);
     let (width, values) = (block.width(), block.values());
-    for (group, rows) in samples[..stride * length].chunks_exact_mut(LANES * length).enumerate() {
+    for (group, rows) in samples[..stride * pitch].chunks_exact_mut(LANES * pitch).enumerate() {
         for first in (0..length).step_by(LANES) {
             let mut square = [f32x8::splat(simd, 0.0); LANES];
             if first + LANES < length {
@@ -79,7 +80,7 @@ pub(super) fn to_rows<S: Simd>(simd: S, block: &Block, shape: Shape, samples: &m
                 }
             }
             for (row, vector) in transposed(square).into_iter().enumerate() {
-                vector.store_slice(&mut rows[row * length + first..][..LANES]);
+                vector.store_slice(&mut rows[row * pitch + first..][..LANES]);
             }
         }
     }

@@ -9,8 +9,8 @@ use super::pass::Pass;
 use crate::kernel::adam::{BETA1, BETA2, EPSILON, Moments, Pace, Rule, STEPS_TO_REST};
 use crate::kernel::gradient_norm::squared_norm;
 use crate::kernel::rest::Rest;
-use crate::kernel::slices;
 use crate::kernel::update::{self, Layer};
+use crate::kernel::{Aligned, slices, zeros};
 
 /// Counts Adam's steps, for its bias corrections.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ struct LayerState {
 
 struct Tensor {
     moments: Moments,
-    heading: Vec<f32>,
+    heading: Aligned,
 }
 
 /// The steps that a layer has skipped since its last gradient, summed up to be applied at once.
@@ -73,7 +73,7 @@ impl Optimiser {
     pub fn new(graph: &Graph, pass: &Pass, capacity: usize, searching: bool) -> Self {
         let tensor = |length| Tensor {
             moments: Moments::new(length),
-            heading: vec![0.0; if searching { length } else { 0 }],
+            heading: zeros(if searching { length } else { 0 }),
         };
         let layers = graph.edges.iter().zip(&pass.edges).map(|(edge, work)| {
             let weights = edge.operation.weights();
