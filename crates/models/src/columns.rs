@@ -9,7 +9,7 @@ use physweep_compute::rows::Matrix;
 use physweep_compute::task::table::{Definition, Derivation};
 use physweep_tables::{Batch, FileError, Input, Labels, Request, Table, Wanted};
 
-use crate::rows::doubles;
+use crate::rows::{ROWS_AT_ONCE, doubles};
 
 /// A table that was read for some of a [`Derivation`]'s sources.
 pub struct SourceColumns {
@@ -106,13 +106,22 @@ impl SourceColumns {
             self.is_category[at] && needs[at] == Need::Required && self.values.row(row)[at].is_nan()
         };
         let empty = (0..self.names.len()).find(is_empty);
-        empty.map_or(Ok(()), |at| Err(self.table.bad_row(row, &self.names[at], "the cell is empty")))
+        empty.map_or(Ok(()), |at| Err(self.table.empty_cell(row, &self.names[at])))
     }
 
     /// What `derivation` makes of some rows.
     pub fn derive(&self, derivation: &Derivation, rows: &[u32]) -> Matrix {
-        let values = rows.iter().flat_map(|&row| self.values.row(row as usize)).copied().collect();
+        let mut values = Vec::with_capacity(rows.len() * self.values.width());
+        rows.iter().for_each(|&row| values.extend_from_slice(self.values.row(row as usize)));
         derivation.apply(Matrix::new(rows.len(), self.values.width(), values))
+    }
+
+    /// The result of `derivation` at position `at`, for every row. The table is never copied whole.
+    pub fn derive_column(&self, derivation: &Derivation, at: usize) -> Vec<f64> {
+        let all: Vec<u32> = (0..self.values.height() as u32).collect();
+        let mut column = Vec::with_capacity(all.len());
+        all.chunks(ROWS_AT_ONCE).for_each(|rows| column.extend(self.derive(derivation, rows).column(at)));
+        column
     }
 
     /// The columns that were read, as the file has them.

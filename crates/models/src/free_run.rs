@@ -41,7 +41,7 @@ pub(crate) fn predict(
     let mut run_of = Vec::new();
     for row in 0..columns.table.height() {
         if let Some(labels) = labels.filter(|labels| labels.text(row).is_empty()) {
-            return Err(columns.table.bad_row(row, &labels.name, "the cell is empty"));
+            return Err(columns.table.empty_cell(row, &labels.name));
         }
         let next = numbers.len() as u32;
         run_of.push(*numbers.entry(labels.map(|labels| labels.key(row))).or_insert(next));

@@ -121,9 +121,10 @@ impl Layout {
             columns.encode(&definition, reading);
             let of_sources = self.derivation.sources.iter().map(|name| quote(name));
             let formulas: Vec<String> = of_sources.chain([derived.formula.clone()]).collect();
-            let results = Derivation::of_formulas(&definition, &formulas)?.apply(columns.values.clone());
+            let results =
+                columns.derive_column(&Derivation::of_formulas(&definition, &formulas)?, formulas.len() - 1);
             let mut values: Vec<f64> =
-                results.column(formulas.len() - 1).filter(|it| it.is_finite()).map(|it| it + 0.0).collect();
+                results.into_iter().filter(|it| it.is_finite()).map(|it| it + 0.0).collect();
             values.sort_by(f64::total_cmp);
             values.dedup();
             definition.categories[at].levels = values.iter().map(f64::to_string).collect();

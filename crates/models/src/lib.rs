@@ -14,6 +14,7 @@
 //! ```
 
 mod columns;
+mod contents;
 mod explanation;
 mod file;
 mod free_run;
@@ -40,10 +41,11 @@ use physweep_compute::{ComputeError, Registry};
 use physweep_records::{Error, Estimate, Explanation};
 use physweep_tables::{Request, write_atomically};
 
+pub use contents::FileContents;
 pub use layout::{DataOptions, Layout};
-pub use measured::{FileContents, FileRows, INDEPENDENT};
+pub use measured::{FileRows, INDEPENDENT};
 pub use predict::{Prediction, Predictions};
-pub use regressor::Regressor;
+pub use regressor::{PreparedFit, Regressor};
 
 use self::file::Description;
 use self::predict::Needs;

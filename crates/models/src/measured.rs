@@ -1,108 +1,19 @@
-//! The usable rows of one file. Their values are held once, for all levels and threads.
+//! The usable rows of one file.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use physweep_compute::ComputeError;
-use physweep_compute::data::copies::{Repeats, join_groups, originals};
+use physweep_compute::data::copies::originals;
 use physweep_compute::encoding::fingerprint;
 use physweep_compute::rows::{Inputs, Matrix, Rows};
 use physweep_tables::{Batch, FileError};
 
-use crate::columns::{Need, SourceColumns, similar_levels, texts};
+use crate::columns::{Need, similar_levels, texts};
 use crate::rows::{batch_of, input_faults, usable_rows};
-use crate::{DataOptions, Layout, runs};
+use crate::{FileContents, Layout, runs};
 
 pub const INDEPENDENT: &str =
     "If equal rows are separate measurements, set `repeats = \"independent\"` in [data]";
-const HASHED_AT_ONCE: usize = 4096;
-
-pub struct FileContents {
-    pub name: String,
-    columns: SourceColumns,
-    /// Each row's group, numbered in order of appearance and joined by copies. `None` where a group's cell is empty.
-    groups: Option<Vec<Option<u32>>>,
-    /// The number of each group, by its cells.
-    pub group_numbers: HashMap<Vec<String>, u32>,
-    pub repeats: Repeats,
-    /// How many rows are copies of an earlier one.
-    pub copies: usize,
-    hash: blake3::Hash,
-}
-
-impl FileContents {
-    pub fn new(name: &str, mut columns: SourceColumns, layout: &Layout) -> Self {
-        let DataOptions { group, repeats, reading, .. } = &layout.options;
-        let (repeats, height) = (*repeats, columns.values.height());
-        columns.encode(layout.definition(), reading);
-        let keys_of = |(name, derived): (&String, &Option<usize>)| -> Vec<String> {
-            let Some(at) = *derived else {
-                let labels = columns.labels(name).expect("a group of the file is read as labels");
-                let key = |row| {
-                    if reading.missing.cleared(labels.text(row)).is_empty() {
-                        String::new()
-                    } else {
-                        labels.key(row)
-                    }
-                };
-                return (0..height).map(key).collect();
-            };
-            let key = |value: f64| if value.is_finite() { (value + 0.0).to_string() } else { String::new() };
-            layout.derivation.apply(columns.values.clone()).column(at).map(key).collect()
-        };
-        let mut keys: Vec<Vec<String>> = group.iter().zip(&layout.derived_groups).map(keys_of).collect();
-        let mut group_numbers = HashMap::new();
-        let group_of = |row: usize| {
-            let cells: Vec<String> = keys.iter_mut().map(|keys| std::mem::take(&mut keys[row])).collect();
-            let next = group_numbers.len() as u32;
-            (!cells.iter().any(String::is_empty)).then(|| *group_numbers.entry(cells).or_insert(next))
-        };
-        let mut groups: Option<Vec<_>> = (!group.is_empty()).then(|| (0..height).map(group_of).collect());
-        let mut hasher = blake3::Hasher::new();
-        let mut copies = 0;
-        if repeats == Repeats::Copies {
-            let originals = originals(&columns.values.rows().collect::<Vec<_>>());
-            copies = (0..).zip(&originals).filter(|(row, original)| row != *original).count();
-            if copies > 0 {
-                groups = Some(join_copies(groups.as_deref(), &originals));
-                hasher.update(b"copies");
-            }
-        }
-        for values in columns.values.values().chunks(HASHED_AT_ONCE) {
-            hasher.update(&values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
-        }
-        hasher.update(&fingerprint(&groups)).update(&layout.fingerprint());
-        Self { name: name.into(), columns, groups, group_numbers, repeats, copies, hash: hasher.finalize() }
-    }
-}
-
-impl FileContents {
-    /// Without a column for them, all rows are one run.
-    fn run(&self, row: u32) -> u32 {
-        self.groups.as_ref().and_then(|groups| groups[row as usize]).unwrap_or(0)
-    }
-
-    fn group_fault<'a>(&self, row: usize, layout: &'a Layout) -> Option<(&'a str, String)> {
-        self.groups.as_ref().filter(|groups| groups[row].is_none())?;
-        let DataOptions { group, reading, .. } = &layout.options;
-        let is_empty = |name: &&String| {
-            self.columns.labels(name).is_none_or(|it| reading.missing.cleared(it.text(row)).is_empty())
-        };
-        Some((group.iter().find(is_empty)?, "the cell is empty".into()))
-    }
-}
-
-fn join_copies(groups: Option<&[Option<u32>]>, originals: &[u32]) -> Vec<Option<u32>> {
-    let Some(groups) = groups else { return originals.iter().copied().map(Some).collect() };
-    // A row without a group is dropped, and must not join any meanwhile.
-    let numbers: Vec<u32> =
-        (groups.len() as u32..).zip(groups).map(|(own, group)| group.unwrap_or(own)).collect();
-    groups
-        .iter()
-        .zip(join_groups(&numbers, originals))
-        .map(|(group, joined)| group.and(Some(joined)))
-        .collect()
-}
 
 #[derive(Clone)]
 pub struct FileRows {
@@ -121,10 +32,7 @@ impl FileRows {
     pub fn new(contents: Arc<FileContents>, layout: Layout) -> Result<Self, FileError> {
         let (columns, task) = (&contents.columns, &*layout.task);
         if let Some(ode) = task.dynamics() {
-            let fault = |&row: &u32| {
-                let (column, cause) = contents.group_fault(row as usize, &layout)?;
-                Some(columns.table.bad_row(row as usize, column, &cause))
-            };
+            let fault = |&row: &u32| contents.group_fault(row as usize, &layout);
             let drops = layout.options.reading.drop_bad_rows;
             let mut rows = usable_rows(&columns.table, drops, |rows| Ok(rows.iter().map(fault).collect()))?;
             runs::sort_into_runs(ode, columns, &mut rows, |row| contents.run(row))?;
@@ -136,13 +44,11 @@ impl FileRows {
             let faults = input_faults(task, values.columns(0..width), &vec![true; width], true)?;
             let faults = rows.iter().zip(values.rows()).zip(faults).map(|((&row, values), of_inputs)| {
                 let row = row as usize;
-                let fault = || {
-                    of_inputs
-                        .or_else(|| contents.group_fault(row, &layout))
-                        .or_else(|| layout.target_fault(values))
-                };
-                let located = || fault().map(|(column, cause)| columns.table.bad_row(row, column, &cause));
-                columns.check_categories(row, &needs).err().or_else(located)
+                let located = |(column, cause): (&str, String)| columns.table.bad_row(row, column, &cause);
+                (columns.check_categories(row, &needs).err())
+                    .or_else(|| of_inputs.map(located))
+                    .or_else(|| contents.group_fault(row, &layout))
+                    .or_else(|| layout.target_fault(values).map(located))
             });
             Ok(faults.collect())
         })?;
@@ -178,13 +84,9 @@ impl FileRows {
 
     /// The rows on which `test_where` fails, and those on which it holds.
     pub fn split_by_formula(&self) -> [Self; 2] {
-        let values = self
-            .rows
-            .chunks(HASHED_AT_ONCE)
-            .map(|rows| self.contents.columns.derive(&self.layout.derivation, rows));
-        let mut holds = values
-            .flat_map(|values| values.column(values.width() - 1).map(|it| it != 0.0).collect::<Vec<_>>());
-        let (test, train) = self.rows.iter().partition(|_| holds.next() == Some(true));
+        let derivation = &self.layout.derivation;
+        let holds = self.contents.columns.derive_column(derivation, derivation.program.results(0).len() - 1);
+        let (test, train) = self.rows.iter().partition(|&&row| holds[row as usize] != 0.0);
         [train, test].map(|rows| Self { rows, ..self.clone() })
     }
 

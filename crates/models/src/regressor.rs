@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use physweep_compute::formula::Category;
 use physweep_compute::pipeline::{FitOptions, Pipeline};
+use physweep_compute::rows::Rows;
 use physweep_compute::setting::Values;
 use physweep_compute::task::Parameter;
 use physweep_compute::task::table::{
@@ -62,6 +63,11 @@ impl Regressor {
     }
 
     pub fn fit_with(&self, table: Input, registry: &Registry, cancel: &Cancel) -> Result<Trained, Error> {
+        self.prepare(table, registry)?.fit(cancel)
+    }
+
+    /// Reads and checks the table, and fits nothing yet.
+    pub fn prepare(&self, table: Input, registry: &Registry) -> Result<PreparedFit, Error> {
         let methods = registry.methods.iter().map(|method| method.name);
         let method = registry
             .method(&self.method)
@@ -72,20 +78,8 @@ impl Regressor {
 
         let cannot_run = |error| Error::Input(format!("`{}` cannot run: {error}", method.name));
         let pipeline = Pipeline::new(task, method, &given).map_err(cannot_run)?;
-        pipeline.costs(file.rows.len()).map_err(cannot_run)?;
+        let costs = pipeline.costs(file.rows.len()).map_err(cannot_run)?;
         let train = file.select(&file.rows).map_err(cannot_run)?;
-        let options = FitOptions { seed: self.seed, cancel: cancel.clone(), ..FitOptions::default() };
-        let failed = |cause: &str| {
-            if cancel.is_cancelled() {
-                Error::Interrupted
-            } else {
-                Error::Failed(format!("the fit failed: {cause}"))
-            }
-        };
-        let fit = pipeline.fit(&train, &options).map_err(|error| failed(&error.0))?;
-        if fit.diverged {
-            return Err(failed("its training diverged"));
-        }
         let metadata = Metadata {
             task: TABLE_TASK.into(),
             task_version: TABLE_VERSION,
@@ -94,8 +88,9 @@ impl Regressor {
             trial: String::new(),
             table,
         };
-        let trained = Trained::new(metadata, fit, &train).map_err(|error| failed(&error.0))?;
-        Ok(Trained { reading: Request { drop_bad_rows: false, ..self.options.reading.clone() }, ..trained })
+        let expected_seconds = costs.iter().map(|cost| cost.nanoseconds / 1e9).sum();
+        let reading = Request { drop_bad_rows: false, ..self.options.reading.clone() };
+        Ok(PreparedFit { expected_seconds, pipeline, train, seed: self.seed, metadata, reading })
     }
 
     fn rows(&self, table: Input) -> Result<FileRows, Error> {
@@ -126,5 +121,38 @@ impl Regressor {
             Ok((setting.name, setting.check(value).map_err(|error| error.0)?))
         };
         self.settings.iter().map(check).collect::<Result<_, String>>().map_err(Error::Input)
+    }
+}
+
+/// A fit that is ready to start.
+pub struct PreparedFit {
+    /// On one core, as `plan` would estimate it.
+    pub expected_seconds: f64,
+    pipeline: Pipeline,
+    train: Rows,
+    seed: u64,
+    metadata: Metadata,
+    reading: Request,
+}
+
+impl PreparedFit {
+    pub fn fit(self, cancel: &Cancel) -> Result<Trained, Error> {
+        // Once glibc has freed a block this large, it keeps so much in hand. Otherwise it returns each
+        // matrix's pages to the system and takes them again, which doubles the time of a small `auto`.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
+        let options = FitOptions { seed: self.seed, cancel: cancel.clone(), ..FitOptions::default() };
+        let failed = |cause: &str| {
+            if cancel.is_cancelled() {
+                Error::Interrupted
+            } else {
+                Error::Failed(format!("the fit failed: {cause}"))
+            }
+        };
+        let fit = self.pipeline.fit(&self.train, &options).map_err(|error| failed(&error.0))?;
+        if fit.diverged {
+            return Err(failed("its training diverged"));
+        }
+        let trained = Trained::new(self.metadata, fit, &self.train).map_err(|error| failed(&error.0))?;
+        Ok(Trained { reading: self.reading, ..trained })
     }
 }

@@ -9,7 +9,8 @@ use physweep_compute::task::{ColumnKind, Task};
 use physweep_records::{Column, Schema};
 use physweep_tables::{Batch, Fault, FileError, Format, Table, write};
 
-const CHECKED_AT_ONCE: usize = 4096;
+/// A long table is worked through in pieces of this many rows, so that it needs no second copy.
+pub(crate) const ROWS_AT_ONCE: usize = 4096;
 
 /// The rows of `table` that pass a check. Others are refused, or else dropped. `faults` is handed
 /// some rows at a time, and gives each one's fault, if it has any.
@@ -20,7 +21,7 @@ pub(crate) fn usable_rows(
 ) -> Result<Vec<u32>, FileError> {
     let all: Vec<u32> = (0..table.height() as u32).collect();
     let (mut usable, mut first_dropped) = (Vec::with_capacity(all.len()), None);
-    for rows in all.chunks(CHECKED_AT_ONCE) {
+    for rows in all.chunks(ROWS_AT_ONCE) {
         for (&row, fault) in rows.iter().zip(faults(rows)?) {
             match fault {
                 None => usable.push(row),

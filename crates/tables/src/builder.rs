@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::header::Header;
 use super::number::{NumberParser, shown};
-use super::table::{Labels, Table, place};
-use super::{Cell, Decimal, Fault, FileError, Missing, NOT_UTF8, Request, Row};
+use super::table::{EMPTY, Labels, Table, place};
+use super::{BadRow, Cell, Decimal, Fault, FileError, Missing, NOT_UTF8, Request, Row};
 
 const MAX_ROWS: usize = 10_000_000;
 /// The limit on the number of rows times the number of used columns.
@@ -94,7 +94,7 @@ impl TableBuilder {
         self.check_size(self.numbers.len() + self.dropped + 1)?;
         let kept = self.values.len();
         if let Err(error) = self.check_width(row).and_then(|()| self.push_numbers(row)) {
-            if !self.drop_bad_rows || error.fault != Fault::Row {
+            if !self.drop_bad_rows || !matches!(error.fault, Fault::Row(_)) {
                 return Err(error);
             }
             self.values.truncate(kept);
@@ -149,7 +149,7 @@ impl TableBuilder {
             "{unit} {number}, which begins {start}, has a width of {}, but the header has {named} columns",
             row.width
         );
-        Err(FileError::new(Fault::Row, message))
+        Err(FileError::new(Fault::Row(BadRow::Other), message))
     }
 
     fn push_numbers(&mut self, row: &Row) -> Result<(), FileError> {
@@ -164,36 +164,48 @@ impl TableBuilder {
                     return Err(FileError::new(Fault::File, format!("{}: it holds {flaw}", place())));
                 }
             };
-            let is_gap = || match (number, cell) {
-                (Some(number), _) => number.is_nan() || self.missing.has_number(number),
-                (None, Cell::Text(text)) => {
-                    self.missing.has_text(text) || GAPS.iter().any(|gap| text.eq_ignore_ascii_case(gap))
+            let value = match number {
+                Some(number) if number.abs() <= LARGEST && !self.missing.has_number(number) => number + 0.0,
+                _ if may_be_empty && self.is_gap(cell, number) => f64::NAN,
+                _ => {
+                    let (kind, cause) = self.bad_cell(cell, number);
+                    return Err(FileError::new(Fault::Row(kind), format!("{}: {cause}", place())));
                 }
-                (None, _) => false,
             };
-            if may_be_empty && is_gap() {
-                self.values.push(f64::NAN);
-                continue;
-            }
-            let cause = match number {
-                Some(number) if self.missing.has_number(number) => declared_missing(cell),
-                Some(number) if number.abs() <= LARGEST => {
-                    self.values.push(number + 0.0);
-                    continue;
-                }
-                Some(number) if number.is_finite() => {
-                    format!("{number:e} is beyond ±{LARGEST:.1e}; use larger units")
-                }
-                _ if cell.is_empty() => "the cell is empty".into(),
-                _ if self.missing.has_text(&cell.to_text()) => declared_missing(cell),
-                _ if cell.to_text().contains('\u{fffd}') => {
-                    format!("{} is no number. {NOT_UTF8}", shown(&cell.to_text()))
-                }
-                _ => format!("{} is not a finite number", shown(&cell.to_text())),
-            };
-            return Err(FileError::new(Fault::Row, format!("{}: {cause}", place())));
+            self.values.push(value);
         }
         Ok(())
+    }
+
+    fn is_gap(&self, cell: Cell, number: Option<f64>) -> bool {
+        match (number, cell) {
+            (Some(number), _) => number.is_nan() || self.missing.has_number(number),
+            (None, Cell::Text(text)) => {
+                self.missing.has_text(text) || GAPS.iter().any(|gap| text.eq_ignore_ascii_case(gap))
+            }
+            (None, _) => false,
+        }
+    }
+
+    /// Why a cell is no usable number. `number` is what it was read as.
+    #[cold]
+    fn bad_cell(&self, cell: Cell, number: Option<f64>) -> (BadRow, String) {
+        let text = cell.to_text();
+        let is_declared =
+            number.is_some_and(|it| self.missing.has_number(it)) || self.missing.has_text(&text);
+        match number {
+            _ if is_declared => {
+                (BadRow::EmptyCell, format!("{EMPTY}, since {} is declared missing", shown(&text)))
+            }
+            Some(number) if number.is_finite() => {
+                (BadRow::Other, format!("{number:e} is beyond ±{LARGEST:.1e}; use larger units"))
+            }
+            _ if cell.is_empty() => (BadRow::EmptyCell, EMPTY.into()),
+            _ if text.contains('\u{fffd}') => {
+                (BadRow::Other, format!("{} is no number. {NOT_UTF8}", shown(&text)))
+            }
+            _ => (BadRow::NotANumber, format!("{} is not a finite number", shown(&text))),
+        }
     }
 
     pub fn finish(self, request: &Request) -> Result<Table, FileError> {
@@ -220,8 +232,4 @@ impl TableBuilder {
         };
         Err(FileError::new(Fault::File, message))
     }
-}
-
-fn declared_missing(cell: Cell) -> String {
-    format!("the cell is empty, since {} is declared missing", shown(&cell.to_text()))
 }

@@ -18,6 +18,7 @@
 
 mod atomic;
 mod builder;
+mod cast;
 mod header;
 mod layout;
 mod line;
@@ -81,12 +82,20 @@ pub enum Fault {
     /// This column is missing, or its name is ambiguous.
     Column(String),
     /// One row is bad, and could be dropped.
-    Row,
+    Row(BadRow),
     /// The decimal mark is in doubt.
     Decimal,
     Sheet,
     /// This number, as it should be declared, seems to stand for a missing value.
     Placeholder(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BadRow {
+    EmptyCell,
+    /// A cell's text is no finite number.
+    NotANumber,
+    Other,
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,8 @@
 //! What a row near the top of a file holds: names, units, numbers or a comment.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::{Request, number};
 
 /// Texts that stand in a row of data where a number is lacking. Their case matters: nA is a unit.
@@ -75,12 +78,10 @@ impl Line {
 
     /// Whether most of its words are well-known units.
     pub fn has_known_units(&self) -> bool {
+        static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| UNITS.split(' ').collect());
         let is_unit = |cell: &str| {
             cell.starts_with(['(', '[', '°', '%', 'µ'])
-                || cell
-                    .split(['/', '^'])
-                    .next()
-                    .is_some_and(|start| UNITS.split(' ').any(|unit| unit == start))
+                || cell.split(['/', '^']).next().is_some_and(|start| KNOWN.contains(start))
         };
         let words = self.cells.iter().map(|cell| cell.trim_start_matches(['#', ' ']));
         words.filter(|word| !word.is_empty()).map(|word| if is_unit(word) { 1 } else { -1 }).sum::<i64>() > 0

@@ -56,10 +56,12 @@ impl Missing {
         if is_declared { "" } else { label }
     }
 
+    #[inline]
     pub(super) fn has_text(&self, cell: &str) -> bool {
         self.texts.iter().any(|text| text == cell)
     }
 
+    #[inline]
     pub(super) fn has_number(&self, value: f64) -> bool {
         self.numbers.iter().any(|&code| is_code(value, code))
     }
@@ -69,13 +71,16 @@ impl Missing {
         if self.all_real || width == 0 {
             return None;
         }
-        let mut ends = vec![[f64::INFINITY, f64::NEG_INFINITY]; width];
+        let (mut least, mut most) = (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
         for row in values.chunks(width) {
-            ends.iter_mut()
-                .zip(row)
-                .for_each(|(ends, &value)| *ends = [ends[0].min(value), ends[1].max(value)]);
+            // These pass over NaN as `min` and `max` do, in one instruction each.
+            for ((least, most), &value) in least.iter_mut().zip(&mut most).zip(row) {
+                *least = if value < *least { value } else { *least };
+                *most = if value > *most { value } else { *most };
+            }
         }
-        let is_suspect = |&at: &usize| ends[at].iter().any(|&end| is_usual(end) || end.abs() >= HUGE);
+        let is_suspect =
+            |&at: &usize| [least[at], most[at]].iter().any(|&end| is_usual(end) || end.abs() >= HUGE);
         (0..width).filter(is_suspect).find_map(|at| {
             let column: Vec<f64> = values.chunks(width).map(|row| row[at]).collect();
             Some((usual_placeholder(&column).or_else(|| huge_placeholder(&column))?, at))

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, Float64Array, StringArray};
-use arrow_cast::{can_cast_types, cast};
+use arrow_cast::can_cast_types;
 use arrow_schema::DataType;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
@@ -12,6 +12,7 @@ use parquet::arrow::arrow_reader::{
 };
 use parquet::basic::LogicalType;
 
+use super::cast::{to_doubles, to_texts};
 use super::{Cell, FileError, Header, Request, Row, RowReader, TableBuilder};
 
 pub(super) const DURATION: &str =
@@ -99,19 +100,15 @@ impl Column {
         let as_text =
             is_label && (kind.is_integer() || !is_number && !kind.is_floating() && kind.is_numeric());
         Ok(if (kind.is_numeric() || *kind == DataType::Boolean) && !as_text {
-            Self::Numbers(cast(array, &DataType::Float64)?.as_primitive().clone())
-        } else if let DataType::Timestamp(unit, _) = kind {
-            // Printing a named time zone would need a database of them.
-            Self::Texts(
-                cast(&cast(array, &DataType::Timestamp(*unit, None))?, &DataType::Utf8)?.as_string().clone(),
-            )
+            Self::Numbers(to_doubles(array)?)
         } else if can_cast_types(kind, &DataType::Utf8) {
-            Self::Texts(cast(array, &DataType::Utf8)?.as_string().clone())
+            Self::Texts(to_texts(array)?)
         } else {
             Self::Unusable(NESTED)
         })
     }
 
+    #[inline]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         match self {
             Self::Numbers(numbers) if numbers.is_valid(row) => Cell::Number(numbers.value(row)),

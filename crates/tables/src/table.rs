@@ -1,6 +1,8 @@
 //! The columns that were read from a file.
 
-use super::{Fault, FileError, Missing, number};
+use super::{BadRow, Fault, FileError, Missing, number};
+
+pub(super) const EMPTY: &str = "the cell is empty";
 
 pub struct Table {
     /// The columns of numbers, row by row, in the order of the request.
@@ -53,9 +55,13 @@ impl Table {
         Err(FileError { fault: Fault::Placeholder(value), ..self.bad_row(row, name(column), &cause) })
     }
 
+    pub fn empty_cell(&self, row: usize, column: &str) -> FileError {
+        FileError { fault: Fault::Row(BadRow::EmptyCell), ..self.bad_row(row, column, EMPTY) }
+    }
+
     pub fn bad_row(&self, row: usize, column: &str, cause: &str) -> FileError {
         FileError::new(
-            Fault::Row,
+            Fault::Row(BadRow::Other),
             format!("{}: {cause}", place(self.unit, self.numbers[row] as usize, column)),
         )
     }

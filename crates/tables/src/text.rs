@@ -164,7 +164,12 @@ fn holds_row(cell: &str, separator: Separator, width: usize, numbers: usize) -> 
 }
 
 /// Quotes that follow a space after the delimiter are still in the cell.
+#[inline]
 fn unquoted(cell: &str) -> &str {
+    let is_bare = |byte: &u8| byte.is_ascii_graphic() && *byte != b'"';
+    if cell.as_bytes().first().is_some_and(is_bare) && cell.as_bytes().last().is_some_and(is_bare) {
+        return cell;
+    }
     let cell = cell.trim();
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }

@@ -3,17 +3,17 @@
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, RecordBatch};
-use arrow_cast::cast;
-use arrow_schema::DataType;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 use rayon::prelude::*;
 
+use super::cast::to_texts;
 use super::number;
 
 const BATCH_ROWS: usize = 4096;
@@ -98,7 +98,11 @@ fn delimited(batch: &Batch, delimiter: u8, with_header: bool) -> io::Result<Vec<
     }
     let (mut record, mut digits) = (csv::ByteRecord::new(), ryu::Buffer::new());
     let plain = |(_, array): &(String, ArrayRef)| {
-        if array.data_type().is_floating() { Ok(array.clone()) } else { cast(array, &DataType::Utf8) }
+        if array.data_type().is_floating() {
+            Ok(array.clone())
+        } else {
+            to_texts(array).map(|texts| Arc::new(texts) as _)
+        }
     };
     let arrays = batch.iter().map(plain).collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
     let columns: Vec<_> =

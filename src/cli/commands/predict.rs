@@ -84,7 +84,7 @@ pub fn run(args: Args, registry: &Registry) -> Result<(), Error> {
 
 fn remedy(fault: &Fault) -> String {
     match fault {
-        Fault::Row => ". To leave such rows out, pass --drop-bad-rows".into(),
+        Fault::Row(_) => ". To leave such rows out, pass --drop-bad-rows".into(),
         Fault::Decimal => ". Pass --decimal . or --decimal ,".into(),
         Fault::Sheet => ". Name one with --sheet".into(),
         Fault::Placeholder(value) => {

@@ -66,11 +66,9 @@ impl Matrix {
 
     /// A copy of consecutive columns.
     pub fn columns(&self, columns: std::ops::Range<usize>) -> Self {
-        Self::new(
-            self.height,
-            columns.len(),
-            self.rows().flat_map(|row| &row[columns.clone()]).copied().collect(),
-        )
+        let mut values = Vec::with_capacity(self.height * columns.len());
+        self.rows().for_each(|row| values.extend_from_slice(&row[columns.clone()]));
+        Self::new(self.height, columns.len(), values)
     }
 
     /// Combines each entry with the one in the same place of `other`.

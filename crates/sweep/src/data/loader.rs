@@ -8,7 +8,7 @@ use physweep_compute::task::ode::Ode;
 use physweep_compute::task::table::DefinitionError;
 use physweep_compute::task::{Task, TaskKind};
 use physweep_models::{FileContents, FileRows, Layout};
-use physweep_tables::{Fault, FileError};
+use physweep_tables::{BadRow, Fault, FileError};
 use toml::Spanned;
 
 use super::dataset::Dataset;
@@ -225,16 +225,13 @@ impl Loader {
                 );
                 &declare
             }
-            Fault::Row
-                if error.in_file("").contains("the cell is empty")
-                    && problem.is_none_or(|it| it.equations.is_none()) =>
-            {
+            Fault::Row(BadRow::EmptyCell) if problem.is_none_or(|it| it.equations.is_none()) => {
                 ". To leave such rows out, set `drop_bad_rows = true` in [data]; an input with gaps can be listed in `may_be_empty`"
             }
-            Fault::Row if error.in_file("").contains("is not a finite number") => {
+            Fault::Row(BadRow::NotANumber) => {
                 ". To leave such rows out, set `drop_bad_rows = true` in [data]; a text that means \"empty\" can be listed in `missing`"
             }
-            Fault::Row => ". To leave such rows out, set `drop_bad_rows = true` in [data]",
+            Fault::Row(_) => ". To leave such rows out, set `drop_bad_rows = true` in [data]",
             Fault::Decimal => ". Set `decimal = \".\"` or `decimal = \",\"` in [data]",
             Fault::Sheet => ". Name one with `sheet` in [data]",
             Fault::File if path.get_ref().contains(char::is_control) => {

@@ -128,6 +128,23 @@ fn bad_rows_are_refused_or_dropped_and_counted() {
 }
 
 #[test]
+fn a_remedy_follows_from_the_fault_and_not_from_the_words_in_a_cell() {
+    for (cell, remedy) in [("", "`may_be_empty`"), ("the cell is empty", "`missing`"), ("1e60", "in [data]")]
+    {
+        let message = load(SWEEP, &format!("x,y\n1,2\n2,{cell}\n3,4")).err().unwrap();
+        assert!(message.ends_with(remedy), "{message}");
+    }
+}
+
+#[test]
+fn a_derived_group_holds_together_throughout_a_long_table() {
+    let table: String = (0..10_000).map(|x| format!("{x},{}\n", 3 * x)).collect();
+    let sweep = SWEEP.replace("# more", "group = 'upper'\n[columns]\nupper = 'x >= 7500'");
+    let data = load(&sweep, &format!("x,y\n{table}")).unwrap();
+    assert_eq!(data.all_rows().unwrap().groups.unwrap(), [vec![0; 7500], vec![1; 2500]].concat());
+}
+
+#[test]
 fn mistakes_point_at_their_place_in_the_sweep_file() {
     let cases = [
         ("[\"x\"]", "['x', 'bach']", "'bach' @ a.csv: it has no column `bach` (the nearest is `batch`)"),
