@@ -49,7 +49,7 @@ class Fitted:
         return encode(dict(zip(names, values, strict=True)))
 
     def array(self, doubles: bytearray) -> Floats:
-        outputs, values = len(self.description["outputs"]), np.frombuffer(doubles)
+        outputs, values = self.model.output_count(), np.frombuffer(doubles)
         return values if outputs == 1 and self.is_flat else values.reshape(-1, outputs)
 
     def __reduce__(self) -> tuple[Any, ...]:

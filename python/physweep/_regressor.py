@@ -165,7 +165,7 @@ class Regressor(Estimator):
             self.n_features_in_ = len(names)
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
-        if warning := self._model.description["warning"]:
+        if warning := model.warning():
             warnings.warn(warning, stacklevel=2)
         return self
 

@@ -32,6 +32,16 @@ pub fn detached<T: Send>(py: Python, work: impl FnOnce() -> Result<T, Error> + S
     py.detach(|| without_panics(work)).map_err(exception)
 }
 
+/// Does `work` on this thread if it is brief, since starting another would add much to its time.
+pub fn call<T: Send + 'static>(
+    py: Python,
+    is_brief: bool,
+    cancel: &Cancel,
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> PyResult<T> {
+    if is_brief { detached(py, work) } else { interruptible(py, cancel, |_: &dyn Fn(())| work(), Ok) }
+}
+
 /// Does `work` on a thread of its own, while this one runs Python's signal handlers and passes what
 /// the work tells to `listen`. An exception from either sets `cancel`.
 pub fn interruptible<T: Send + 'static, E: Send + 'static>(

@@ -11,9 +11,12 @@ use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use serde_json::json;
 
-use crate::call::{REGISTRY, detached, interruptible};
+use crate::call::{REGISTRY, call, detached};
 use crate::prior::{self, Raised};
 use crate::table::{Table, doubles};
+
+/// A fit that is expected to be this short would end in time for Ctrl-C even if it took 50 times as long.
+const BRIEF_SECONDS: f64 = 0.02;
 
 /// The predictions, the ends of their intervals, and which rows lie outside the training range.
 type Predicted<'py> = (Bound<'py, PyByteArray>, Option<[Bound<'py, PyByteArray>; 2]>, Option<Vec<u8>>);
@@ -59,17 +62,19 @@ impl Model {
             (table.py(), Table::new(table)?, Raised::default(), Cancel::default());
         let function = function.map(|it| prior::function(it, raised.clone())).transpose()?;
         let settings = settings.into_iter().map(|(name, value)| (name, value.into())).collect();
-        let token = cancel.clone();
-        let fit = move |_: &dyn Fn(())| {
+        let (token, is_tiny) = (cancel.clone(), table.is_tiny());
+        let prepare = move || {
             let (mut definition, options) = parse_problem(&problem)?;
             definition.function = function;
-            Regressor { definition, options, method, settings, seed }.fit_with(
-                table.input(),
-                &REGISTRY,
-                &token,
-            )
+            Regressor { definition, options, method, settings, seed }.prepare(table.input(), &REGISTRY)
         };
-        Ok(Self { trained: raised.or(interruptible(py, &cancel, fit, Ok))?.into(), raised })
+        let fit = || {
+            let prepared = call(py, is_tiny, &cancel, prepare)?;
+            call(py, is_tiny && prepared.expected_seconds < BRIEF_SECONDS, &cancel, move || {
+                prepared.fit(&token)
+            })
+        };
+        Ok(Self { trained: raised.or(fit())?.into(), raised })
     }
 
     #[staticmethod]
@@ -114,10 +119,7 @@ impl Model {
         let (py, table) = (table.py(), Table::new(table)?);
         let (trained, is_small) = (self.trained.clone(), table.is_small());
         let predict = move || trained.predict(table.input(), share);
-        let found = self.raised.or(match is_small {
-            true => detached(py, predict),
-            false => interruptible(py, &Cancel::default(), move |_: &dyn Fn(())| predict(), Ok),
-        })?;
+        let found = self.raised.or(call(py, is_small, &Cancel::default(), predict))?;
         let intervals = found.intervals.map(|it| [doubles(py, &it.lower), doubles(py, &it.upper)]);
         let outside = found.outside.map(|flags| bytemuck::cast_slice(&flags).to_vec());
         Ok((doubles(py, &found.values), intervals, outside))
@@ -127,16 +129,17 @@ impl Model {
         self.trained.explain()
     }
 
+    fn warning(&self) -> Option<&str> {
+        self.trained.warning()
+    }
+
+    fn output_count(&self) -> usize {
+        self.trained.predictor.task().schema().outputs.len()
+    }
+
     /// As JSON.
     fn describe(&self) -> String {
         let trained = &self.trained;
-        let outputs: Vec<_> = trained.predictor.task().schema().outputs.iter().map(|it| &it.name).collect();
-        json!({
-            "outputs": outputs,
-            "parameters": trained.parameters(),
-            "explanations": trained.explanations(),
-            "warning": trained.warning(),
-        })
-        .to_string()
+        json!({ "parameters": trained.parameters(), "explanations": trained.explanations() }).to_string()
     }
 }

@@ -40,6 +40,11 @@ impl Table {
         matches!(self, Self::Memory(batch) if batch.num_rows() <= 1000)
     }
 
+    /// Whether the same holds for reading it, and for explaining a model of it.
+    pub fn is_tiny(&self) -> bool {
+        self.is_small() && matches!(self, Self::Memory(batch) if batch.num_columns() <= 32)
+    }
+
     pub fn input(&self) -> Input<'_> {
         match self {
             Self::File(path) => path.into(),
