@@ -87,7 +87,8 @@ def make_case(binary: Path, folder: Path, task: str, method: str, rows: int, len
 
 def compare(binary: Path, case: Case, cache: Path, rounds: int) -> str:
     timers: list[Callable[[], float]] = [
-        partial(time_physweep, binary, case),
+        # A run is so short that one hitch of the disk would show.
+        lambda: statistics.median(time_physweep(binary, case) for _ in range(3)),
         partial(time_peer, case, cache),
     ]
     if case.method != "search":

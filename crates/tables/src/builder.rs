@@ -2,20 +2,18 @@
 
 use std::collections::HashMap;
 
+use super::cell::{bad_cell, is_gap, is_usable};
 use super::header::Header;
 use super::number::{NumberParser, shown};
-use super::table::{EMPTY, Labels, Table, place};
-use super::{BadRow, Cell, Decimal, Fault, FileError, Missing, NOT_UTF8, Request, Row};
+use super::parquet::Column;
+use super::table::{Labels, Table, place};
+use super::{BadRow, Cell, Decimal, Fault, FileError, Missing, Request, Row};
 
 const MAX_ROWS: usize = 10_000_000;
 /// The limit on the number of rows times the number of used columns.
 const MAX_VALUES: usize = 200_000_000;
 
-/// The largest magnitude that a cell may have, since networks train in single precision.
-const LARGEST: f64 = f32::MAX as f64;
 const GARBLED: &str = "text that is not UTF-8; save the file as CSV UTF-8";
-/// How R, pandas and spreadsheets write a number that is missing.
-const GAPS: [&str; 4] = ["", "NA", "NaN", "#N/A"];
 const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
 
 pub(super) struct TableBuilder {
@@ -118,6 +116,24 @@ impl TableBuilder {
         Ok(true)
     }
 
+    /// Takes whole columns, if the wanted ones hold nothing but usable numbers, and says whether it did.
+    /// That is several times as fast as a cell at a time. `before` rows of the file precede them.
+    pub fn push_columns(&mut self, columns: &[Column], before: usize) -> bool {
+        let usable = |&at: &usize| {
+            let numbers = columns[at].numbers_without_gaps()?;
+            numbers.iter().all(|&number| is_usable(&self.missing, number)).then_some(numbers)
+        };
+        let numbers: Option<Vec<&[f64]>> = self.columns[0].iter().map(usable).collect();
+        let Some(numbers) = numbers.filter(|it| !it.is_empty() && self.labels.is_empty()) else {
+            return false;
+        };
+        let rows = numbers[0].len();
+        self.values.reserve(rows * numbers.len());
+        (0..rows).for_each(|row| self.values.extend(numbers.iter().map(|column| column[row] + 0.0)));
+        self.numbers.extend((before + 1..=before + rows).map(|number| number as u32));
+        true
+    }
+
     fn note_summary(&mut self, first: Cell) {
         self.summary = match first {
             Cell::Text(text) if text.starts_with(char::is_alphabetic) => {
@@ -165,47 +181,16 @@ impl TableBuilder {
                 }
             };
             let value = match number {
-                Some(number) if number.abs() <= LARGEST && !self.missing.has_number(number) => number + 0.0,
-                _ if may_be_empty && self.is_gap(cell, number) => f64::NAN,
+                Some(number) if is_usable(&self.missing, number) => number + 0.0,
+                _ if may_be_empty && is_gap(&self.missing, cell, number) => f64::NAN,
                 _ => {
-                    let (kind, cause) = self.bad_cell(cell, number);
+                    let (kind, cause) = bad_cell(&self.missing, cell, number);
                     return Err(FileError::new(Fault::Row(kind), format!("{}: {cause}", place())));
                 }
             };
             self.values.push(value);
         }
         Ok(())
-    }
-
-    fn is_gap(&self, cell: Cell, number: Option<f64>) -> bool {
-        match (number, cell) {
-            (Some(number), _) => number.is_nan() || self.missing.has_number(number),
-            (None, Cell::Text(text)) => {
-                self.missing.has_text(text) || GAPS.iter().any(|gap| text.eq_ignore_ascii_case(gap))
-            }
-            (None, _) => false,
-        }
-    }
-
-    /// Why a cell is no usable number. `number` is what it was read as.
-    #[cold]
-    fn bad_cell(&self, cell: Cell, number: Option<f64>) -> (BadRow, String) {
-        let text = cell.to_text();
-        let is_declared =
-            number.is_some_and(|it| self.missing.has_number(it)) || self.missing.has_text(&text);
-        match number {
-            _ if is_declared => {
-                (BadRow::EmptyCell, format!("{EMPTY}, since {} is declared missing", shown(&text)))
-            }
-            Some(number) if number.is_finite() => {
-                (BadRow::Other, format!("{number:e} is beyond ±{LARGEST:.1e}; use larger units"))
-            }
-            _ if cell.is_empty() => (BadRow::EmptyCell, EMPTY.into()),
-            _ if text.contains('\u{fffd}') => {
-                (BadRow::Other, format!("{} is no number. {NOT_UTF8}", shown(&text)))
-            }
-            _ => (BadRow::NotANumber, format!("{} is not a finite number", shown(&text))),
-        }
     }
 
     pub fn finish(self, request: &Request) -> Result<Table, FileError> {

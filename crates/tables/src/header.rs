@@ -38,7 +38,9 @@ fn bare(name: &str) -> &str {
 }
 
 pub(super) fn fold(name: &str) -> String {
-    bare(name).chars().filter(|&c| !c.is_whitespace() && c != '_').collect::<String>().to_lowercase()
+    let mut folded = bare(name).to_owned();
+    folded.retain(|c| !c.is_whitespace() && c != '_');
+    folded.to_lowercase()
 }
 
 /// The letter of a name such as `T`, `t_0`, `dT` or `t (s)`.
@@ -73,7 +75,7 @@ pub(super) struct Header {
 impl Header {
     pub fn new(names: Vec<String>, unit: &'static str) -> Self {
         let names: Vec<String> = names.into_iter().map(|name| name.trim().into()).collect();
-        let mut folded: HashMap<_, Vec<_>> = HashMap::new();
+        let mut folded: HashMap<_, Vec<_>> = HashMap::with_capacity(names.len());
         names.iter().enumerate().for_each(|(at, name)| folded.entry(fold(name)).or_default().push(at));
         let least_width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         Self { folded, names, unit, least_width, ..Self::default() }

@@ -19,6 +19,7 @@
 mod atomic;
 mod builder;
 mod cast;
+mod cell;
 mod header;
 mod layout;
 mod line;

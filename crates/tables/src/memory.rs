@@ -78,6 +78,9 @@ impl RowReader for InMemory {
                 array => Column::new(array, is_number, is_label).map_err(FileError::unreadable)?,
             };
         }
+        if builder.push_columns(&columns, 0) {
+            return Ok(());
+        }
         for row in 0..self.1.num_rows() {
             builder.push_record(&Row {
                 number: row + 1,

@@ -57,7 +57,7 @@ impl RowReader for Parquet {
         used.dedup();
         let mask = ProjectionMask::roots(self.reader.parquet_schema(), used.iter().copied());
         let roots = self.reader.parquet_schema().root_schema().get_fields().to_vec();
-        let mut number = 0;
+        let mut before = 0;
         for batch in self.reader.with_projection(mask).build().map_err(FileError::unreadable)? {
             let batch = batch.map_err(FileError::unreadable)?;
             let mut columns: Vec<Column> = self.header.names.iter().map(|_| Column::Unread).collect();
@@ -74,10 +74,12 @@ impl RowReader for Parquet {
                     Column::new(array, is_number, is_label).map_err(FileError::unreadable)?
                 };
             }
-            for row in 0..batch.num_rows() {
-                number += 1;
-                builder.push(Row { number, width: columns.len(), cell: &|at| columns[at].cell(row) })?;
+            if !builder.push_columns(&columns, before) {
+                for (row, number) in (0..batch.num_rows()).zip(before + 1..) {
+                    builder.push(Row { number, width: columns.len(), cell: &|at| columns[at].cell(row) })?;
+                }
             }
+            before += batch.num_rows();
             if builder.has_enough() {
                 break;
             }
@@ -106,6 +108,13 @@ impl Column {
         } else {
             Self::Unusable(NESTED)
         })
+    }
+
+    pub fn numbers_without_gaps(&self) -> Option<&[f64]> {
+        match self {
+            Self::Numbers(numbers) if numbers.null_count() == 0 => Some(&numbers.values()[..]),
+            _ => None,
+        }
     }
 
     #[inline]

@@ -181,3 +181,23 @@ fn a_file_past_the_size_limit_is_refused_unread() {
     let message = read(file.path(), &Request::default()).err().unwrap().message;
     assert_eq!(message, "it has 300 MiB; the limit for its format is 256 MiB");
 }
+
+#[test]
+fn a_bad_cell_among_plain_columns_keeps_its_row_number() {
+    let cell = |row| if row == 1500 { f64::NAN } else { f64::from(row) };
+    let batch = columns([("y", (1..=4000).map(cell).collect()), ("x", vec![-0.0; 4000])]);
+    let named = |range: std::ops::Range<usize>| {
+        let part = batch.slice(range.start, range.len());
+        Ok(vec![("y".into(), part.column(0).clone()), ("x".into(), part.column(1).clone())])
+    };
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    write(&mut file, Format::Parquet, 4000, named).unwrap();
+    let numbers = vec![Wanted::named("x"), Wanted::named("y")];
+    let request = Request { numbers, drop_bad_rows: true, ..Request::default() };
+    for input in [Input::File(file.path()), Input::Memory(&batch)] {
+        let table = read(input, &request).unwrap();
+        let found = (0..table.height())
+            .map(|row| (table.number(row), table.row(row)[0].to_bits(), table.row(row)[1]));
+        assert!(found.eq((1..=4000).filter(|&row| row != 1500).map(|row| (row, 0, f64::from(row)))));
+    }
+}
