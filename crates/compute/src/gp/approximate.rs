@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::covariance::Covariance;
-use super::pairs::Points;
+use super::points::Points;
 use super::posterior::{Conditioned, EXACT_ROWS, Gp, chunks};
 use super::training_set::TrainingSet;
 use crate::data::rows::Matrix;

@@ -2,7 +2,7 @@
 
 use super::covariance::{Covariance, NOISE_FLOOR};
 use super::modulation::Modulation;
-use super::pairs::Points;
+use super::points::Points;
 use super::training_set::TrainingSet;
 use crate::linalg::{Cholesky, Panel, add_scaled, dot, minimise};
 

@@ -10,6 +10,7 @@ mod likelihood;
 mod modulation;
 mod outliers;
 mod pairs;
+mod points;
 mod posterior;
 mod sampler;
 mod screen;

@@ -3,7 +3,7 @@
 use super::covariance::Covariance;
 use super::training_set::{TrainingSet, subsample};
 
-use super::pairs::Points;
+use super::points::Points;
 use super::posterior::chunks;
 use crate::linalg::{dot, quantile};
 

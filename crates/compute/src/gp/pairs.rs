@@ -1,86 +1,14 @@
-//! A covariance and its gradient over many pairs of rows, eight pairs at a time.
+//! A covariance and its gradient over many pairs of rows, a tile of four rows by eight at a time.
 
 use fearless_simd::{Simd, SimdBase, SimdFloat, dispatch, f64x8};
 use fearless_simd_macros::simd;
 
-use super::covariance::{Covariance, Shape, Term, Weight};
-use crate::data::rows::Matrix;
+use super::covariance::{Shape, Term};
+use super::points::Points;
 use crate::kernel::level;
-use crate::linalg::{LANES, Lanes, Panel};
-
-/// Rows as a covariance sees them: a feature for each of its weights.
-#[derive(Clone)]
-pub struct Points {
-    count: usize,
-    features: usize,
-    /// For each eight rows, every feature.
-    blocks: Vec<Lanes>,
-    /// The most that each feature adds to a squared distance. Only categories have a limit.
-    caps: Vec<f64>,
-}
+use crate::linalg::{BAND, LANES, Lanes, Panel, Tile, Vectors, zero_vectors};
 
 impl Points {
-    /// The features as they are, before [`Points::weighted`].
-    pub fn bare(covariance: &Covariance, rows: &Matrix) -> Self {
-        let (count, features) = (rows.height(), covariance.weights().count());
-        let mut blocks = vec![[0.0; LANES]; count.div_ceil(LANES) * features];
-        for (at, weight) in covariance.weights().enumerate() {
-            for (block, values) in weight.feature.values(rows).chunks(LANES).enumerate() {
-                blocks[block * features + at][..values.len()].copy_from_slice(values);
-            }
-        }
-        Self { count, features, blocks, caps: Vec::new() }
-    }
-
-    /// Multiplies each feature by the root of its weight, and each slope by that of its row's amplitude.
-    pub fn weighted(mut self, covariance: &Covariance, amplitudes: &[f64]) -> Self {
-        let roots: Vec<f64> = covariance.weights().map(|weight| libm::exp(0.5 * weight.logarithm)).collect();
-        let cap = |(weight, root): (&Weight, &f64)| {
-            if weight.feature.is_category() { root * root } else { f64::INFINITY }
-        };
-        self.caps = covariance.weights().zip(&roots).map(cap).collect();
-        let is_modulated: Vec<bool> = covariance
-            .terms
-            .iter()
-            .flat_map(|term| {
-                term.scales.iter().map(|_| false).chain(term.slopes.iter().map(|_| !term.is_physical))
-            })
-            .collect();
-        for (block, amplitudes) in self.blocks.chunks_mut(self.features.max(1)).zip(amplitudes.chunks(LANES))
-        {
-            let sizes: Lanes = std::array::from_fn(|lane| amplitudes.get(lane).map_or(0.0, |it| it.sqrt()));
-            for ((values, root), &is_modulated) in block.iter_mut().zip(&roots).zip(&is_modulated) {
-                *values = std::array::from_fn(|lane| {
-                    values[lane] * root * if is_modulated { sizes[lane] } else { 1.0 }
-                });
-            }
-        }
-        self
-    }
-
-    pub fn new(covariance: &Covariance, rows: &Matrix) -> Self {
-        let amplitudes = covariance.amplitude.factors(&covariance.amplitude.design(rows), rows.height());
-        Self::bare(covariance, rows).weighted(covariance, &amplitudes)
-    }
-
-    /// The values of the last `count` features.
-    pub fn last_features(&self, count: usize) -> impl Iterator<Item = Vec<f64>> {
-        (self.features - count..self.features)
-            .map(|at| (0..self.count).map(|row| self.block(row / LANES)[at][row % LANES]).collect())
-    }
-
-    #[inline(always)]
-    fn block(&self, block: usize) -> &[Lanes] {
-        &self.blocks[block * self.features..][..self.features]
-    }
-
-    #[inline(always)]
-    fn copy_point(&self, row: usize, point: &mut [f64]) {
-        for (value, lanes) in point.iter_mut().zip(self.block(row / LANES)) {
-            *value = lanes[row % LANES];
-        }
-    }
-
     /// The covariances of these rows with `others`, without noise.
     pub fn against(&self, others: &Self, terms: &[Term]) -> Panel {
         dispatch!(level(), simd => fill(simd, terms, self, others, false))
@@ -89,19 +17,6 @@ impl Points {
     /// The upper triangle of [`Points::against`] themselves.
     pub fn among(&self, terms: &[Term]) -> Panel {
         dispatch!(level(), simd => fill(simd, terms, self, self, true))
-    }
-
-    /// The diagonal of [`Points::among`].
-    pub fn variances(&self, terms: &[Term]) -> Vec<f64> {
-        let is_slope = terms
-            .iter()
-            .flat_map(|term| term.scales.iter().map(|_| false).chain(term.slopes.iter().map(|_| true)));
-        let slopes: Vec<usize> = is_slope.enumerate().filter(|pair| pair.1).map(|pair| pair.0).collect();
-        let variance = |row: usize| {
-            let values = slopes.iter().map(|&at| self.block(row / LANES)[at][row % LANES]);
-            values.map(|value| value * value).sum()
-        };
-        (0..self.count).map(variance).collect()
     }
 
     /// The derivative of `Σ adjoint ∘ among` by each weight's logarithm. `adjoint` is an upper triangle.
@@ -113,101 +28,142 @@ impl Points {
 
 #[simd]
 fn fill<S: Simd>(simd: S, terms: &[Term], left: &Points, right: &Points, upper: bool) -> Panel {
-    let mut panel = Panel::zeros(left.count, right.count);
-    let mut point = vec![0.0; left.features];
-    for row in 0..left.count {
-        left.copy_point(row, &mut point);
-        let first = if upper { row / LANES } else { 0 };
-        let mut at = 0;
-        for term in terms {
-            for (block, entries) in panel.lanes_mut(row).iter_mut().enumerate().skip(first) {
-                let pair = Pair::new(simd, term, &point[at..], &left.caps[at..], &right.block(block)[at..]);
-                (f64x8::load_array_ref(simd, entries) + pair.shape * pair.linear).store_array(entries);
+    let (mut panel, mut band) = (Panel::zeros(left.count, right.count), Band::default());
+    for top in (0..left.count).step_by(BAND) {
+        band.load(left, top);
+        for block in if upper { top / LANES } else { 0 }..right.count.div_ceil(LANES) {
+            let (mut sums, mut at) = ([f64x8::splat(simd, 0.0); BAND], 0);
+            for term in terms {
+                let pairs =
+                    Pairs::new(simd, term, &band.0[at..], &left.caps[at..], &right.block(block)[at..]);
+                for (row, sum) in sums.iter_mut().enumerate() {
+                    *sum += pairs.shape[row] * pairs.linear[row];
+                }
+                at += term.scales.len() + term.slopes.len();
             }
-            at += term.scales.len() + term.slopes.len();
+            for (row, sum) in sums.iter().enumerate() {
+                sum.store_array(&mut panel.lanes_mut(top + row)[block]);
+            }
         }
     }
     panel
 }
 
 #[simd]
-fn differentiate<S: Simd>(simd: S, terms: &[Term], points: &Points, adjoint: &Panel) -> Vec<Lanes> {
-    let mut sums = vec![[0.0; LANES]; points.features];
-    let mut point = vec![0.0; points.features];
-    for row in 0..points.count {
-        points.copy_point(row, &mut point);
-        let mut at = 0;
-        for term in terms {
-            let (middle, end) = (at + term.scales.len(), at + term.scales.len() + term.slopes.len());
-            for (block, adjoint) in adjoint.lanes(row).iter().enumerate().skip(row / LANES) {
-                let (others, adjoint) = (points.block(block), f64x8::load_array_ref(simd, adjoint));
-                let pair = Pair::new(simd, term, &point[at..], &points.caps[at..], &others[at..]);
-                let (on_scales, on_slopes) = (adjoint * pair.decay * pair.linear, adjoint * pair.shape);
-                let ends = point[at..].iter().zip(&points.caps[at..]);
-                for ((sum, other), (&own, &cap)) in sums[at..middle].iter_mut().zip(&others[at..]).zip(ends) {
-                    (f64x8::load_array_ref(simd, sum) + on_scales * squared_gap(simd, other, own, cap))
-                        .store_array(sum);
-                }
-                for ((sum, other), &own) in
-                    sums[middle..end].iter_mut().zip(&others[middle..]).zip(&point[middle..])
-                {
-                    let product = f64x8::load_array_ref(simd, other) * own;
-                    (f64x8::load_array_ref(simd, sum) + on_slopes * product).store_array(sum);
-                }
+fn differentiate<S: Simd>(simd: S, terms: &[Term], points: &Points, adjoint: &Panel) -> Vectors {
+    let (mut sums, mut band) = (zero_vectors(points.features), Band::default());
+    for top in (0..points.count).step_by(BAND) {
+        band.load(points, top);
+        for block in top / LANES..points.count.div_ceil(LANES) {
+            let (others, mut factors, mut at) = (points.block(block), [f64x8::splat(simd, 0.0); BAND], 0);
+            for (row, factor) in factors.iter_mut().enumerate() {
+                *factor = f64x8::load_array_ref(simd, &adjoint.lanes(top + row)[block]);
             }
-            at = end;
+            for term in terms {
+                let (middle, end) = (at + term.scales.len(), at + term.scales.len() + term.slopes.len());
+                let pairs = Pairs::new(simd, term, &band.0[at..], &points.caps[at..], &others[at..]);
+                let (mut on_scales, mut on_slopes) = (factors, factors);
+                for row in 0..BAND {
+                    on_scales[row] *= pairs.decay[row] * pairs.linear[row];
+                    on_slopes[row] *= pairs.shape[row];
+                }
+                let features = others[at..].iter().zip(&band.0[at..]).zip(&points.caps[at..]);
+                for (sum, ((other, own), &cap)) in sums[at..middle].iter_mut().zip(features) {
+                    let ([a, b, c, d], [e, f, g, h]) = (on_scales, squared_gaps(simd, other, own, cap));
+                    (f64x8::load_array_ref(simd, sum) + ((a * e + b * f) + (c * g + d * h))).store_array(sum);
+                }
+                let features = others[middle..].iter().zip(&band.0[middle..]);
+                for (sum, (other, &[e, f, g, h])) in sums[middle..end].iter_mut().zip(features) {
+                    let [a, b, c, d] = on_slopes;
+                    let product = ((a * e + b * f) + (c * g + d * h)) * f64x8::load_array_ref(simd, other);
+                    (f64x8::load_array_ref(simd, sum) + product).store_array(sum);
+                }
+                at = end;
+            }
         }
     }
     sums
 }
 
-/// One term between a point and eight others.
-struct Pair<S: Simd> {
-    linear: f64x8<S>,
-    shape: f64x8<S>,
-    /// The derivative of `shape` by the squared distance.
-    decay: f64x8<S>,
+/// Each feature's values on the rows of a tile.
+#[derive(Default)]
+struct Band(Vec<[f64; BAND]>);
+
+impl Band {
+    fn load(&mut self, points: &Points, top: usize) {
+        self.0.clear();
+        self.0.extend(points.block(top / LANES).iter().map(|lanes| lanes.as_chunks().0[top % LANES / BAND]));
+    }
 }
 
-impl<S: Simd> Pair<S> {
+/// One term between four points and eight others.
+struct Pairs<S: Simd> {
+    linear: Tile<S>,
+    shape: Tile<S>,
+    /// The derivative of `shape` by the squared distance.
+    decay: Tile<S>,
+}
+
+impl<S: Simd> Pairs<S> {
     #[inline(always)]
-    fn new(simd: S, term: &Term, point: &[f64], caps: &[f64], others: &[Lanes]) -> Self {
+    fn new(simd: S, term: &Term, band: &[[f64; BAND]], caps: &[f64], others: &[Lanes]) -> Self {
         let (scales, slopes) = (term.scales.len(), term.slopes.len());
-        let zero = f64x8::splat(simd, 0.0);
-        let (mut squared, mut linear) = (zero, zero);
-        for (other, &own) in others[scales..][..slopes].iter().zip(&point[scales..]) {
-            linear += f64x8::load_array_ref(simd, other) * own;
+        let zeros = [f64x8::splat(simd, 0.0); BAND];
+        let mut pairs = Self { linear: zeros, shape: [f64x8::splat(simd, 1.0); BAND], decay: zeros };
+        for (other, own) in others[scales..][..slopes].iter().zip(&band[scales..]) {
+            for (linear, &own) in pairs.linear.iter_mut().zip(own) {
+                *linear += f64x8::load_array_ref(simd, other) * own;
+            }
         }
         if scales == 0 {
-            return Self { linear, shape: zero + 1.0, decay: zero };
+            return pairs;
         }
-        for ((other, &own), &cap) in others[..scales].iter().zip(point).zip(caps) {
-            squared += squared_gap(simd, other, own, cap);
+        let mut squares = zeros;
+        for ((other, own), &cap) in others[..scales].iter().zip(band).zip(caps) {
+            for (square, &gap) in squares.iter_mut().zip(&squared_gaps(simd, other, own, cap)) {
+                *square += gap;
+            }
         }
-        let (shape, decay) = match term.shape {
+        let rows = pairs.shape.iter_mut().zip(&mut pairs.decay).zip(&squares);
+        match term.shape {
             Shape::Gaussian => {
-                let fall = exp_of_minus(simd, squared * 0.5);
-                (fall, fall * -0.5)
+                for ((shape, decay), &squared) in rows {
+                    let fall = exp_of_minus(simd, squared * 0.5);
+                    (*shape, *decay) = (fall, fall * -0.5);
+                }
             }
             Shape::Matern52 => {
-                let reach = (squared * 5.0).sqrt();
-                let fall = exp_of_minus(simd, reach);
-                ((reach + 1.0 + squared * (5.0 / 3.0)) * fall, (reach + 1.0) * fall * (-5.0 / 6.0))
+                for ((shape, decay), &squared) in rows {
+                    let reach = (squared * 5.0).sqrt();
+                    let fall = exp_of_minus(simd, reach);
+                    *shape = (reach + 1.0 + squared * (5.0 / 3.0)) * fall;
+                    *decay = (reach + 1.0) * fall * (-5.0 / 6.0);
+                }
             }
             Shape::Matern32 => {
-                let reach = (squared * 3.0).sqrt();
-                let fall = exp_of_minus(simd, reach);
-                ((reach + 1.0) * fall, fall * -1.5)
+                for ((shape, decay), &squared) in rows {
+                    let reach = (squared * 3.0).sqrt();
+                    let fall = exp_of_minus(simd, reach);
+                    (*shape, *decay) = ((reach + 1.0) * fall, fall * -1.5);
+                }
             }
-        };
-        Self { linear, shape, decay }
+        }
+        pairs
     }
 }
 
 #[inline(always)]
-fn squared_gap<S: Simd>(simd: S, others: &Lanes, own: f64, cap: f64) -> f64x8<S> {
-    let gap = f64x8::load_array_ref(simd, others) - own;
-    if cap.is_finite() { (gap * gap).min_precise(f64x8::splat(simd, cap)) } else { gap * gap }
+fn squared_gaps<S: Simd>(simd: S, others: &Lanes, band: &[f64; BAND], cap: f64) -> Tile<S> {
+    let mut squares = [f64x8::load_array_ref(simd, others); BAND];
+    for (square, &own) in squares.iter_mut().zip(band) {
+        *square = (*square - own) * (*square - own);
+    }
+    if cap.is_finite() {
+        for square in &mut squares {
+            *square = square.min_precise(f64x8::splat(simd, cap));
+        }
+    }
+    squares
 }
 
 /// `e⁻ˣ` for `x ≥ 0`, to about 1e-14. It levels off at e⁻¹⁰⁰, well clear of slow denormals.

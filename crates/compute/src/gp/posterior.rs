@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::covariance::Covariance;
-use super::pairs::Points;
+use super::points::Points;
 use super::training_set::TrainingSet;
 use crate::data::rows::Matrix;
 use crate::linalg::{Cholesky, Panel, add_scaled, dot};

@@ -1,7 +1,7 @@
 //! Rates thousands of features as additions to a covariance, with one matrix product.
 
 use super::covariance::Covariance;
-use super::pairs::Points;
+use super::points::Points;
 use super::training_set::TrainingSet;
 use crate::linalg::{Panel, add_scaled};
 

@@ -1,7 +1,7 @@
 //! Processes against their definitions, and the search on functions that it should recognise.
 
 use super::covariance::{Shape, Term, Weight};
-use super::pairs::Points;
+use super::points::Points;
 use super::posterior::EXACT_ROWS;
 use super::*;
 use crate::data::rows::Matrix;

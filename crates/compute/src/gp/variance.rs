@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::covariance::Covariance;
-use super::pairs::Points;
+use super::points::Points;
 use super::posterior::{chunks, held_out_covariances};
 use super::training_set::TrainingSet;
 use crate::data::rows::Matrix;

@@ -13,6 +13,7 @@ mod vector;
 
 pub use cholesky::Cholesky;
 pub use minimise::minimise;
-pub use panel::{LANES, Lanes, Panel};
+pub use panel::{LANES, Lanes, Panel, Vectors, zero_vectors};
+pub use strips::{BAND, Tile};
 pub use triangle::Triangle;
 pub use vector::{add_scaled, dot, highest, mean, mean_square, quantile};

@@ -1,14 +1,19 @@
 //! A matrix padded to whole vectors, and its products.
 
-use fearless_simd::{Simd, SimdBase, dispatch, f64x8};
-use fearless_simd_macros::simd;
+use aligned_vec::{AVec, ConstAlign};
 
-use super::strips::{BAND, Strips};
-use crate::kernel::level;
+use super::strips::{Strips, Tiles};
 
 pub const LANES: usize = 8;
 
 pub type Lanes = [f64; LANES];
+
+/// Each vector fills one cache line, and so is loaded at once.
+pub type Vectors = AVec<Lanes, ConstAlign<64>>;
+
+pub fn zero_vectors(count: usize) -> Vectors {
+    AVec::from_iter(64, std::iter::repeat_n([0.0; LANES], count))
+}
 
 /// Row-major. Both sides are padded with zeros to a multiple of [`LANES`].
 #[derive(Clone, Debug)]
@@ -17,13 +22,13 @@ pub struct Panel {
     width: usize,
     /// In vectors. It is odd, so that a column does not crowd into a few cache sets.
     stride: usize,
-    vectors: Vec<Lanes>,
+    vectors: Vectors,
 }
 
 impl Panel {
     pub fn zeros(height: usize, width: usize) -> Self {
         let stride = width.div_ceil(LANES) | 1;
-        Self { height, width, stride, vectors: vec![[0.0; LANES]; height.next_multiple_of(LANES) * stride] }
+        Self { height, width, stride, vectors: zero_vectors(height.next_multiple_of(LANES) * stride) }
     }
 
     pub fn from_fn(height: usize, width: usize, mut value: impl FnMut(usize, usize) -> f64) -> Self {
@@ -80,56 +85,22 @@ impl Panel {
     /// Copies the upper triangle into the lower.
     pub fn mirror(&mut self) {
         let (values, stride) = (self.vectors.as_flattened_mut(), self.stride * LANES);
-        for row in 0..self.height {
-            for column in 0..row {
-                values[row * stride + column] = values[column * stride + row];
-            }
+        for row in 1..self.height {
+            let (above, own) = values.split_at_mut(row * stride);
+            own.iter_mut().zip(above.chunks_exact(stride)).for_each(|(entry, other)| *entry = other[row]);
         }
     }
 
     /// `selfᵀ · other`.
     pub fn transposed_times(&self, other: &Self) -> Self {
         let mut product = Self::zeros(self.width, other.width);
-        dispatch!(level(), simd => add_product(simd, self, other, Tiles::All, &mut product));
+        Strips::of(self).add_product(&Strips::of(other), Tiles::All, &mut product);
         product
     }
 
     /// Adds `rowsᵀ · rows` to the upper triangle. The lower is left meaningless.
     pub fn add_gram(&mut self, rows: &Self) {
-        dispatch!(level(), simd => add_product(simd, rows, rows, Tiles::Upper, self));
-    }
-
-    /// `selfᵀ · self`, for a lower triangle.
-    pub(super) fn triangle_gram(&self) -> Self {
-        let mut product = Self::zeros(self.width, self.width);
-        dispatch!(level(), simd => add_product(simd, self, self, Tiles::UpperOfTriangles, &mut product));
-        product.mirror();
-        product
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Tiles {
-    All,
-    Upper,
-    UpperOfTriangles,
-}
-
-#[simd]
-fn add_product<S: Simd>(simd: S, left: &Panel, right: &Panel, tiles: Tiles, sum: &mut Panel) {
-    let strips = Strips::of(left);
-    let mut strip = Vec::new();
-    for vector in 0..right.width.div_ceil(LANES) {
-        let columns = if tiles == Tiles::All { left.width } else { left.width.min((vector + 1) * LANES) };
-        let first_row = if tiles == Tiles::UpperOfTriangles { vector * LANES } else { 0 };
-        strip.clear();
-        strip.extend((first_row..right.height).map(|row| right.lanes(row)[vector]));
-        for column in (0..columns).step_by(BAND) {
-            let tile = strips.tile(simd, column, first_row, &strip);
-            for (row, part) in (column..).zip(tile) {
-                let entry = &mut sum.lanes_mut(row)[vector];
-                (f64x8::load_array_ref(simd, entry) + part).store_array(entry);
-            }
-        }
+        let strips = Strips::of(rows);
+        strips.add_product(&strips, Tiles::Upper, self);
     }
 }
