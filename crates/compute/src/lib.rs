@@ -34,6 +34,7 @@ mod least_squares;
 mod linalg;
 pub mod method;
 pub mod net;
+mod parallel;
 pub mod pipeline;
 mod registry;
 pub mod seed;
@@ -45,6 +46,7 @@ mod trees;
 
 pub use data::rows;
 pub use error::{Cancel, ComputeError, Result};
+pub use parallel::ParallelMap;
 pub use physweep_kernel as kernel;
 pub use physweep_records::{Column, Layout, Schema, Value};
 pub use registry::Registry;

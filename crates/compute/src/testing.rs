@@ -27,7 +27,17 @@ pub fn simulated_with(name: &str, settings: &str, seed: u64, count: usize) -> Ro
 
 pub fn job<'a>(task: &'a dyn Task, train: &'a Rows) -> Job<'a> {
     static NEVER: LazyLock<Cancel> = LazyLock::new(Cancel::default);
-    Job { task, train, seed: 0, retrain: 0, architecture: None, curve_points: 0, cancel: &NEVER }
+    static SERIAL: LazyLock<crate::ParallelMap> = LazyLock::new(Default::default);
+    Job {
+        task,
+        train,
+        seed: 0,
+        retrain: 0,
+        architecture: None,
+        curve_points: 0,
+        cancel: &NEVER,
+        parallel: &SERIAL,
+    }
 }
 
 pub fn shared(file: &str) -> PathBuf {

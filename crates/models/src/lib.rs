@@ -15,6 +15,7 @@
 
 mod columns;
 mod contents;
+mod cores;
 mod explanation;
 mod file;
 mod free_run;
@@ -42,6 +43,7 @@ use physweep_records::{Error, Estimate, Explanation};
 use physweep_tables::{Request, write_atomically};
 
 pub use contents::FileContents;
+pub use cores::all_cores;
 pub use layout::{DataOptions, Layout};
 pub use measured::{FileRows, INDEPENDENT};
 pub use predict::{Prediction, Predictions};

@@ -15,7 +15,7 @@ use physweep_compute::{Cancel, Registry, Value};
 use physweep_records::Error;
 use physweep_tables::{FileError, Input, Request, unknown};
 
-use crate::{DataOptions, FileContents, FileRows, Layout, Metadata, Trained};
+use crate::{DataOptions, FileContents, FileRows, Layout, Metadata, Trained, all_cores};
 
 /// A problem and a method. Its fields hold all that a sweep file's `[data]` can say.
 #[derive(Clone, Debug)]
@@ -140,7 +140,12 @@ impl PreparedFit {
         // Once glibc has freed a block this large, it keeps so much in hand. Otherwise it returns each
         // matrix's pages to the system and takes them again, which doubles the time of a small `auto`.
         drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
-        let options = FitOptions { seed: self.seed, cancel: cancel.clone(), ..FitOptions::default() };
+        let options = FitOptions {
+            seed: self.seed,
+            cancel: cancel.clone(),
+            parallel: all_cores(),
+            ..FitOptions::default()
+        };
         let failed = |cause: &str| {
             if cancel.is_cancelled() {
                 Error::Interrupted

@@ -18,10 +18,15 @@ pub fn folds(rows: &Rows, count: usize, seed: u64) -> Vec<Fold> {
     deal(&groups(rows), count, &mut Stream::new(seed, "folds", 0))
 }
 
-/// The same for the row numbers of each group. The largest groups go first, each to the smallest fold.
+/// The same for the row numbers of each group.
 pub fn deal(groups: &[Vec<usize>], count: usize, stream: &mut Stream) -> Vec<Fold> {
     let mut groups: Vec<&Vec<usize>> = groups.iter().collect();
     stream.shuffle(&mut groups);
+    deal_in_turn(groups, count)
+}
+
+/// The same for groups that are in random order already. The largest go first, each to the smallest fold.
+pub fn deal_in_turn(mut groups: Vec<&Vec<usize>>, count: usize) -> Vec<Fold> {
     groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
     let mut sizes = vec![0; count.max(1).min(groups.len())];
     let mut fold_of = vec![0; groups.iter().map(|group| group.len()).sum()];

@@ -55,13 +55,16 @@ struct Ridge<'a> {
 
 impl Ridge<'_> {
     fn add(&mut self, data: &TrainingSet, targets: &Matrix, rows: Range<usize>) -> Option<()> {
-        let shared = self.covariance.shared_variance(data);
         for (first, chunk) in chunks(&data.x, rows) {
             data.cancel.check().ok()?;
+            let points = Points::new(self.covariance, &chunk);
+            // What a group has of its own counts as noise here.
+            let weight = |((row, noise), of_terms): ((usize, f64), f64)| {
+                1.0 / (noise * data.noise_factor(row) + self.covariance.group_variance(data, of_terms)).sqrt()
+            };
             let noises = (first..).zip(self.covariance.noise_variances(&chunk));
             let weights: Vec<f64> =
-                noises.map(|(row, noise)| 1.0 / (noise * data.noise_factor(row) + shared).sqrt()).collect();
-            let points = Points::new(self.covariance, &chunk);
+                noises.zip(points.variances(&self.covariance.terms)).map(weight).collect();
             let features = self.basis.whiten(self.centres.against(&points, &self.covariance.terms));
             let by_row = Panel::from_fn(chunk.height(), features.height(), |row, at| {
                 weights[row] * features.row(at)[row]

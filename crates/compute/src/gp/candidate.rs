@@ -7,11 +7,12 @@ use super::feature::Feature;
 use super::modulation::Modulation;
 use super::training_set::TrainingSet;
 use super::view::{View, most_correlated};
+use crate::linalg::mean_square;
 
 /// In a wider table the other columns act only linearly.
 pub const MOST_CURVED: usize = 24;
 /// The prior standard deviation of the logarithm of a modulation's factor, over the rows.
-const MODULATION: f64 = 0.25;
+const MODULATION: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Candidate {
@@ -62,7 +63,7 @@ const CAUTIOUS: Hyperprior = Hyperprior {
     slopes: 0.05,
     scales: 2.0,
     smoothness: Shape::Matern32,
-    deviations: [1.4, 1.3],
+    deviations: [1.4, 1.7],
     evaluations: 20,
 };
 
@@ -107,7 +108,7 @@ impl Form {
         };
         let slopes =
             |features| [weights(features, prior.slopes), vec![Weight::new(Feature::one(), 0.1)]].concat();
-        let levels = data.columns.categories.clone().map(|at| Weight::new(Feature::category(at), 0.2));
+        let levels = data.columns.categories.clone().map(|at| Weight::new(Feature::category(at), 0.3));
         let scales = weights(&curved, prior.scales).into_iter().chain(levels).collect();
         let mut terms = vec![Term::linear(slopes(&features))];
         match self {
@@ -127,7 +128,7 @@ impl Form {
                 ));
             }
         }
-        terms.extend(data.level_terms(&Weight::sharing(&curved, 0.1)));
+        terms.extend(data.level_terms(&Weight::sharing(&[curved, data.sensitivities()].concat(), 0.1)));
         tuned(terms, prior, data, view == View::Physical)
     }
 }
@@ -140,7 +141,8 @@ fn tuned(
     is_modulated: bool,
 ) -> (Covariance, f64) {
     terms.extend(data.parameter_term());
-    let mut covariance = Covariance { deviations: prior.deviations, ..Covariance::new(terms) };
+    let mut covariance =
+        Covariance { deviations: prior.deviations, ..Covariance::new(terms).with_groups_of(data) };
     if is_modulated {
         let features = View::Logarithmic.features(data);
         let features = most_correlated(&features, |it| it.values(&data.x), &data.target, MOST_CURVED);
@@ -164,11 +166,21 @@ impl TrainingSet {
         self.columns.categories.clone().map(term).collect()
     }
 
+    /// The prior's derivatives by its parameters, each of unit size. As slopes of a level, they let the level
+    /// have values of its own.
+    fn sensitivities(&self) -> Vec<Feature> {
+        let feature = |at| {
+            let size = mean_square(&self.x.column(at).collect::<Vec<_>>()).sqrt();
+            size.is_normal().then(|| Feature::scaled_column(at, 1.0 / size))
+        };
+        (self.columns.categories.end..self.x.width()).filter_map(feature).take(MOST_CURVED).collect()
+    }
+
     /// The effect of a change in the prior's parameters, to first order. It must be the last term.
     pub(super) fn parameter_term(&self) -> Option<Term> {
         let columns = (self.columns.categories.end..).zip(&self.columns.parameter_scales);
         let slopes: Vec<_> =
-            columns.map(|(at, &scale)| Weight::new(Feature::scaled_column(at, scale), 1.0)).collect();
+            columns.map(|(at, &scale)| Weight::new(Feature::scaled_column(at, scale), 0.5)).collect();
         (!slopes.is_empty()).then(|| Term { is_physical: true, ..Term::linear(slopes) })
     }
 }

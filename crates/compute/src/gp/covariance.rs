@@ -13,9 +13,11 @@ pub(super) const NOISE_FLOOR: f64 = 1e-8;
 /// The logarithms of the variances that are expected beforehand, for a target of unit size.
 const EXPECTED_NOISE: f64 = -3.0;
 const EXPECTED_SHARED: f64 = -3.5;
-/// The prior standard deviations of those two logarithms.
+const EXPECTED_GROUP_SHARE: f64 = -1.5;
+/// The prior standard deviations of those logarithms.
 const NOISE_DEVIATION: f64 = 3.0;
 const SHARED_DEVIATION: f64 = 2.0;
+const GROUP_SHARE_DEVIATION: f64 = 1.5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Covariance {
@@ -32,6 +34,10 @@ pub struct Covariance {
     /// Scales the noise alone.
     #[serde(default, deserialize_with = "since_format_2")]
     pub noise_level: Modulation,
+    /// Each group has a function of its own beside the common one. This is the logarithm of the ratio of
+    /// their covariances.
+    #[serde(default, deserialize_with = "since_format_2")]
+    pub group_share: Option<f64>,
     /// The prior standard deviations of a list of weights' logarithms: together, and each on its own.
     #[serde(skip)]
     pub deviations: [f64; 2],
@@ -98,13 +104,24 @@ impl Covariance {
             penalty: 0.0,
             amplitude: Modulation::default(),
             noise_level: Modulation::default(),
+            group_share: None,
             deviations: [2.0; 2],
         }
     }
 
-    /// The variance of a group's own offset.
-    pub fn shared_variance(&self, data: &TrainingSet) -> f64 {
-        if data.groups.is_some() { libm::exp(self.shared) } else { 0.0 }
+    /// The same, with a function for each group if these rows have groups.
+    pub fn with_groups_of(self, data: &TrainingSet) -> Self {
+        Self { group_share: data.groups.as_ref().map(|_| EXPECTED_GROUP_SHARE), ..self }
+    }
+
+    /// The factor on the terms that gives the covariance of a group's own function.
+    pub fn group_factor(&self) -> f64 {
+        self.group_share.map_or(0.0, libm::exp)
+    }
+
+    /// The variance of a group's own offset and function, where the terms have this variance.
+    pub fn group_variance(&self, data: &TrainingSet, of_terms: f64) -> f64 {
+        if data.groups.is_some() { libm::exp(self.shared) + self.group_factor() * of_terms } else { 0.0 }
     }
 
     /// Each row's noise variance, before any factor of its own.
@@ -124,15 +141,21 @@ impl Covariance {
         self.terms.iter().flat_map(|term| term.scales.iter().chain(&term.slopes))
     }
 
-    /// The weights' logarithms, then `noise` and `shared`, and then the slopes of the two modulations.
+    /// The weights' logarithms, then `noise`, `shared` and `group_share`, and then the slopes of the two modulations.
     pub fn parameters(&self) -> Vec<f64> {
         let slopes = self.amplitude.slopes.iter().chain(&self.noise_level.slopes).copied();
-        self.weights().map(|weight| weight.logarithm).chain([self.noise, self.shared]).chain(slopes).collect()
+        self.weights()
+            .map(|weight| weight.logarithm)
+            .chain([self.noise, self.shared, self.group_share.unwrap_or(EXPECTED_GROUP_SHARE)])
+            .chain(slopes)
+            .collect()
     }
 
     pub fn set_parameters(&mut self, parameters: &[f64]) {
         let weights = self.terms.iter_mut().flat_map(|term| term.scales.iter_mut().chain(&mut term.slopes));
-        let places = weights.map(|weight| &mut weight.logarithm).chain([&mut self.noise, &mut self.shared]);
+        let mut unused = 0.0;
+        let variances = [&mut self.noise, &mut self.shared, self.group_share.as_mut().unwrap_or(&mut unused)];
+        let places = weights.map(|weight| &mut weight.logarithm).chain(variances);
         places
             .chain(&mut self.amplitude.slopes)
             .chain(&mut self.noise_level.slopes)
@@ -164,6 +187,7 @@ impl Covariance {
         }
         add(&[self.noise - EXPECTED_NOISE], NOISE_DEVIATION);
         add(&[self.shared - EXPECTED_SHARED], SHARED_DEVIATION);
+        add(&[self.group_share.map_or(0.0, |it| it - EXPECTED_GROUP_SHARE)], GROUP_SHARE_DEVIATION);
         for (own, slope) in self.amplitude.negative_log_priors().chain(self.noise_level.negative_log_priors())
         {
             total += own;

@@ -22,17 +22,19 @@ impl Design {
 }
 
 impl Covariance {
-    /// The upper triangle of the covariance of the training set's targets, given [`Covariance::noise_variances`].
-    pub(super) fn of_targets(&self, points: &Points, noises: &[f64], data: &TrainingSet) -> Panel {
-        let (mut matrix, shared) = (points.among(&self.terms), libm::exp(self.shared));
+    /// From the upper triangle of the terms' covariance to that of the training set's targets, given
+    /// [`Covariance::noise_variances`].
+    pub(super) fn of_targets(&self, mut matrix: Panel, noises: &[f64], data: &TrainingSet) -> Panel {
+        let (shared, factor) = (libm::exp(self.shared), 1.0 + self.group_factor());
+        data.pairs_in_groups().for_each(|(row, other)| matrix.row_mut(row)[other] *= factor);
         (0..data.len()).for_each(|row| matrix.row_mut(row)[row] += noises[row] * data.noise_factor(row));
         data.pairs_in_groups().for_each(|(row, other)| matrix.row_mut(row)[other] += shared);
         matrix
     }
 
-    pub(super) fn solve(&self, points: &Points, noises: &[f64], data: &TrainingSet) -> Option<Solution> {
+    pub(super) fn solve(&self, of_terms: Panel, noises: &[f64], data: &TrainingSet) -> Option<Solution> {
         data.cancel.check().ok()?;
-        let factor = Cholesky::new(self.of_targets(points, noises, data))?;
+        let factor = Cholesky::new(self.of_targets(of_terms, noises, data))?;
         let weights = factor.solve(&data.target);
         let misfit = dot(&weights, &data.target);
         misfit.is_finite().then_some(Solution { factor, weights, misfit })
@@ -56,7 +58,10 @@ impl Covariance {
         let noises: Vec<f64> =
             rows.clone().map(|row| amplitudes[row] * levels[row] * noise + NOISE_FLOOR).collect();
         let points = design.points.clone().weighted(self, &amplitudes);
-        let solution = self.solve(&points, &noises, data)?;
+        let of_terms = points.among(&self.terms);
+        let in_groups: Vec<f64> =
+            data.pairs_in_groups().map(|(row, other)| of_terms.row(row)[other]).collect();
+        let solution = self.solve(of_terms, &noises, data)?;
         let mut adjoint = solution.adjoint();
         let on_amplitudes = self.amplitude_gradient(&solution, &adjoint, &points, data);
         // A pair above the diagonal counts for its mirror image too.
@@ -68,8 +73,13 @@ impl Covariance {
             |row: usize| adjoint.row(row)[row] * data.noise_factor(row) * (noises[row] - NOISE_FLOOR);
         let on_noises: Vec<f64> = rows.map(on_noise).collect();
         let on_shared: f64 = data.pairs_in_groups().map(|(row, other)| adjoint.row(row)[other]).sum();
+        let (factor, mut on_groups) = (self.group_factor(), 0.0);
+        for ((row, other), covariance) in data.pairs_in_groups().zip(in_groups) {
+            on_groups += factor * covariance * adjoint.row(row)[other];
+            adjoint.row_mut(row)[other] *= 1.0 + factor;
+        }
         let slopes = (points.gradient(&self.terms, &adjoint).into_iter())
-            .chain([on_noises.iter().sum(), on_shared * libm::exp(self.shared)])
+            .chain([on_noises.iter().sum(), on_shared * libm::exp(self.shared), on_groups])
             .chain(Modulation::gradient(&design.amplitude, &on_amplitudes))
             .chain(Modulation::gradient(&design.noise_level, &on_noises));
         let (negative_log_prior, of_prior) = self.negative_log_prior();
@@ -93,11 +103,15 @@ impl Covariance {
         }
         let physical = self.terms.last().filter(|term| term.is_physical).map_or(0, |term| term.slopes.len());
         let sensitivities: Vec<Vec<f64>> = points.last_features(physical).collect();
-        let shared = self.shared_variance(data);
+        let (shared, factor) = (self.group_variance(data, 0.0), self.group_factor());
         let of_row = |row: usize, group: std::ops::Range<usize>| {
             let entries = adjoint.row(row);
-            let fixed = sensitivities.iter().map(|values| values[row] * dot(entries, values)).sum::<f64>()
-                + shared * entries[group].iter().sum::<f64>()
+            let of_parameter = |values: &Vec<f64>| {
+                values[row]
+                    * (dot(entries, values) + factor * dot(&entries[group.clone()], &values[group.start..]))
+            };
+            let fixed = sensitivities.iter().map(of_parameter).sum::<f64>()
+                + shared * entries[group.clone()].iter().sum::<f64>()
                 + NOISE_FLOOR * data.noise_factor(row) * entries[row];
             0.5 * (1.0 - solution.weights[row] * data.target[row] - fixed)
         };
@@ -110,13 +124,11 @@ impl Covariance {
     /// What [`Covariance::fit`] would return if it tuned only a factor on the whole covariance.
     pub(super) fn rough_loss(&self, data: &TrainingSet) -> f64 {
         let count = data.len() as f64;
-        self.solve(&Points::new(self, &data.x), &self.noise_variances(&data.x), data).map_or(
-            f64::INFINITY,
-            |solution| {
+        self.solve(Points::new(self, &data.x).among(&self.terms), &self.noise_variances(&data.x), data)
+            .map_or(f64::INFINITY, |solution| {
                 let misfit = count * (1.0 + libm::log(solution.misfit / count));
                 0.5 * (misfit + solution.factor.log_determinant()) + self.negative_log_prior().0
-            },
-        )
+            })
     }
 }
 

@@ -25,7 +25,7 @@ pub use approximate::centre_count;
 pub use candidate::{Candidate, Form, MOST_CURVED};
 pub use covariance::Covariance;
 pub use posterior::{Conditioned, Gp};
-pub use sampler::LEAPS;
+pub use sampler::{THINNING, WARM_UP};
 pub use search::search;
 pub use training_set::{Columns, TrainingSet, subsample};
 pub use variance::PredictiveVariance;

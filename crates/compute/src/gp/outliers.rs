@@ -1,10 +1,9 @@
 //! Student's t noise, as a variance for each row that expectation maximisation finds.
 
 use super::covariance::Covariance;
-use super::training_set::{TrainingSet, subsample};
-
 use super::points::Points;
 use super::posterior::chunks;
+use super::training_set::{TrainingSet, subsample};
 use crate::linalg::{dot, quantile};
 
 /// Each row is compared with what this many others, at most, predict for it.
@@ -12,15 +11,19 @@ const MOST_ROWS: usize = 384;
 /// Half the median square of a standard normal value.
 const LEAST_MEDIAN: f64 = 0.23;
 
+/// The standard deviations by which an outlier must be off: where the other rows fix the function, and where
+/// they do not. There, as at the edge of the data, a large error is more often a change of regime.
+const THRESHOLDS: [f64; 2] = [3.0, 8.0];
+
 impl Covariance {
     /// For each row, the factor on its `stated` noise variance under noise with these degrees of freedom.
-    /// It is 1 where the row's error is below `least_error`.
+    /// With a `least_error`, it is 1 unless the row is clearly an outlier, and off by at least that much.
     pub fn outlier_factors(
         &self,
         data: &TrainingSet,
         stated: &[f64],
         freedom: f64,
-        least_error: f64,
+        least_error: Option<f64>,
     ) -> Option<Vec<f64>> {
         let (noises, left_out) = (self.noise_variances(&data.x), self.left_out(data)?);
         // Gross outliers inflate every variance, which shows in a median error far below what is expected.
@@ -31,7 +34,9 @@ impl Covariance {
         let deflation = (median / LEAST_MEDIAN).clamp(1e-6, 1.0);
         let factor_of = |((row, noise), (error, signal)): ((usize, f64), (f64, f64))| {
             let (usual, signal) = (deflation * noise * stated[row], deflation * signal);
-            if error.abs() < least_error {
+            let (unknown, [low, high]) = (signal / (signal + usual), THRESHOLDS);
+            let threshold = (low + (high - low) * unknown * unknown) * (signal + usual).sqrt();
+            if least_error.is_some_and(|least| error.abs() < threshold.max(least)) {
                 return 1.0;
             }
             // From 1, the iteration would stay put where the covariance has taken an outlier for a sharp peak.
@@ -60,7 +65,7 @@ impl Covariance {
             let variances = rows.variances(&self.terms).into_iter().zip(whitened.column_dots(&whitened));
             for (at, (before, explained)) in variances.enumerate() {
                 let column: Vec<f64> = (0..known.len()).map(|row| covariances.row(row)[at]).collect();
-                let signal = (before - explained).max(0.0) + self.shared_variance(data);
+                let signal = (before - explained).max(0.0) + self.group_variance(data, before);
                 results[first + at] = (data.target[first + at] - dot(&column, &weights), signal);
             }
         }

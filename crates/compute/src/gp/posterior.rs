@@ -35,7 +35,7 @@ pub struct Conditioned {
 impl Covariance {
     pub(super) fn factor(&self, data: &TrainingSet) -> Option<Cholesky> {
         Cholesky::with_jitter(&self.of_targets(
-            &Points::new(self, &data.x),
+            Points::new(self, &data.x).among(&self.terms),
             &self.noise_variances(&data.x),
             data,
         ))

@@ -15,7 +15,8 @@ pub struct Screen {
 impl Screen {
     pub fn new(covariance: &Covariance, data: &TrainingSet) -> Option<Self> {
         let points = Points::new(covariance, &data.x);
-        let solution = covariance.solve(&points, &covariance.noise_variances(&data.x), data)?;
+        let solution =
+            covariance.solve(points.among(&covariance.terms), &covariance.noise_variances(&data.x), data)?;
         let mut first_term = points.among(&covariance.terms[..1]);
         first_term.mirror();
         let mut laplacian = solution.adjoint();

@@ -152,3 +152,28 @@ fn spread_rows_are_distinct_and_reach_the_end() {
         assert!(rows[rows.len() - 1] + 1 >= count * 3 / 4);
     }
 }
+
+#[test]
+fn draws_of_the_noise_follow_its_posterior() {
+    // With no terms, the logarithm of the variance has a known posterior: near normal, with a deviation of 0.2.
+    // The sampler is not exact, and is asked for that within a factor of two.
+    let data = sample(50, 3, 0.5, |_| 0.0);
+    let mut covariance = Covariance::new(Vec::new());
+    covariance.fit(&data, 20);
+    let draws = covariance.draws(&data, 400, &mut Stream::new(0, "test", 0));
+    let gaps: Vec<f64> = draws.iter().map(|draw| draw.noise - libm::log(mean_square(&data.target))).collect();
+    let (bias, spread) = (crate::linalg::mean(&gaps), mean_square(&gaps).sqrt());
+    assert!(bias.abs() < 0.08 && (0.1..0.4).contains(&spread), "{bias} and {spread}");
+}
+
+#[test]
+fn groups_with_functions_of_their_own_are_told_from_groups_without() {
+    let factor = |strength: f64| {
+        let (mut data, mut stream) = (sample(96, 0, 0.05, |x| x[0]), Stream::new(1, "test", 0));
+        let slopes: Vec<f64> = (0..8).map(|_| stream.normal(0.0, strength)).collect();
+        (0..96).for_each(|row| data.target[row] += slopes[row / 12] * data.x.row(row)[0]);
+        data.groups = Some((0..96).map(|row| row / 12).collect());
+        Form::Linear.fit(View::Standardised, &[], &data).0.group_factor()
+    };
+    assert!(factor(1.0) > 30.0 * factor(0.0), "{} and {}", factor(1.0), factor(0.0));
+}

@@ -52,7 +52,8 @@ impl PredictiveVariance {
     }
 
     fn variances(&self, factor: &Cholesky, rows: &Matrix) -> Vec<f64> {
-        let (terms, shared) = (&self.covariance.terms, self.covariance.shared_variance(&self.known));
+        let (terms, of_group) =
+            (&self.covariance.terms, |before| self.covariance.group_variance(&self.known, before));
         let known = Points::new(&self.covariance, &self.known.x);
         let mut variances = Vec::with_capacity(rows.height());
         for (_, chunk) in chunks(rows, 0..rows.height()) {
@@ -60,9 +61,9 @@ impl PredictiveVariance {
             let whitened = factor.whiten(known.against(&points, terms));
             let pairs = points.variances(terms).into_iter().zip(whitened.column_dots(&whitened));
             let pairs = pairs.zip(self.covariance.noise_variances(&chunk));
-            variances.extend(
-                pairs.map(|((before, explained), noise)| (before - explained).max(0.0) + (noise + shared)),
-            );
+            variances.extend(pairs.map(|((before, explained), noise)| {
+                (before - explained).max(0.0) + (noise + of_group(before))
+            }));
         }
         variances
     }

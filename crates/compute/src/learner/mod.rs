@@ -10,7 +10,7 @@ pub use saved::{Saved, decode};
 
 use crate::data::rows::{Inputs, Matrix, Rows};
 use crate::task::Task;
-use crate::{Cancel, Result};
+use crate::{Cancel, ParallelMap, Result};
 
 /// What a search or a learner works from. Test rows are not among it.
 #[derive(Clone, Copy)]
@@ -26,6 +26,8 @@ pub struct Job<'a> {
     pub curve_points: usize,
     /// Once it is set, the job should end soon. Whatever it then returns is thrown away.
     pub cancel: &'a Cancel,
+    /// For folds, and other work whose parts are independent.
+    pub parallel: &'a ParallelMap,
 }
 
 /// What a job is expected to take, counted from its settings alone.

@@ -5,6 +5,7 @@
 
 mod covariance;
 mod multistart;
+mod penalised;
 mod point;
 mod pooling;
 mod problem;
@@ -15,6 +16,7 @@ mod trust_region;
 
 pub use covariance::uncertainties;
 pub use multistart::multistart;
+pub use penalised::Penalised;
 pub use point::Point;
 pub use pooling::{Pooled, Tied};
 pub use problem::{Bounds, Misfit, Problem};

@@ -1,8 +1,8 @@
 //! A network as `protocol = "tuned"` starts it: on preprocessed columns, with scaled targets, and
 //! predicting the prior, or else the mean, before its first step.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use super::architecture::{Architecture, Link, Op, State};
 use super::batch::operands_of_prior;
@@ -28,7 +28,7 @@ pub struct Scaling<'a> {
     task: &'a dyn Task,
     rows: &'a Rows,
     pub units: Units,
-    inputs: RefCell<BTreeMap<(InputColumns, Preprocessing), (Input, InputTransform)>>,
+    inputs: Mutex<BTreeMap<(InputColumns, Preprocessing), (Input, InputTransform)>>,
 }
 
 impl<'a> Scaling<'a> {
@@ -57,7 +57,7 @@ impl<'a> Scaling<'a> {
             let largest = sizes.fold(1.0, |most, size| size.abs().max(most));
             units.largest_departure = Some((DEPARTURE * largest).min(1e6) as f32);
         }
-        Self { task, rows, units, inputs: RefCell::default() }
+        Self { task, rows, units, inputs: Mutex::default() }
     }
 
     /// A skip from the prior becomes the origin of the units; every other link becomes an edge.
@@ -68,7 +68,7 @@ impl<'a> Scaling<'a> {
         preprocessing: Preprocessing,
         stream: &mut Stream,
     ) -> Network {
-        let mut inputs = self.inputs.borrow_mut();
+        let mut inputs = self.inputs.lock().expect("no panic occurs under this lock");
         let input = |state: State, source: InputColumns| {
             // The second copy of x is never whitened, so that a graph can read x in both forms.
             let preprocessing = if state == State::X2 { Preprocessing::Standardise } else { preprocessing };

@@ -20,7 +20,7 @@ use crate::learner::{Cost, Fit, Job, Learner, Model, Observer, Progress, Search}
 use crate::method::{Method, SUBSTEPS};
 use crate::setting::{Kind, Setting, Settings, Values};
 use crate::task::Task;
-use crate::{Cancel, ComputeError, Result, Value};
+use crate::{Cancel, ComputeError, ParallelMap, Result, Value};
 
 const CURVE_POINTS: Setting = Setting::new(
     "curve_points",
@@ -50,7 +50,7 @@ pub struct Pipeline {
     pub learner_settings: Values,
 }
 
-/// What a fit depends on beside its rows and settings, and how it can be stopped.
+/// What a fit depends on beside its rows and settings, how it can be stopped, and where it may run.
 #[derive(Clone, Default)]
 pub struct FitOptions<'a> {
     pub seed: u64,
@@ -59,6 +59,8 @@ pub struct FitOptions<'a> {
     /// What the method's search found on the same rows. Without it, the search is run first.
     pub architecture: Option<&'a str>,
     pub cancel: Cancel,
+    /// A sweep leaves it serial, since its trials keep the cores busy.
+    pub parallel: ParallelMap,
 }
 
 impl Pipeline {
@@ -130,7 +132,7 @@ impl Pipeline {
     }
 
     pub fn fit(&self, train: &Rows, options: &FitOptions) -> Result<Fit<Predictor>> {
-        self.fit_observed(train, options, &mut |_, _| {})
+        self.fit_with_curve(train, options, 0, &mut |_, _| {})
     }
 
     /// `observe` sees the model at each point of its learning curve, and can steer nothing.
@@ -138,6 +140,16 @@ impl Pipeline {
         &self,
         train: &Rows,
         options: &FitOptions,
+        observe: &mut dyn FnMut(Progress, Predictor<&dyn Model>),
+    ) -> Result<Fit<Predictor>> {
+        self.fit_with_curve(train, options, self.curve_points, observe)
+    }
+
+    fn fit_with_curve(
+        &self,
+        train: &Rows,
+        options: &FitOptions,
+        curve_points: usize,
         observe: &mut dyn FnMut(Progress, Predictor<&dyn Model>),
     ) -> Result<Fit<Predictor>> {
         self.costs(train.len())?;
@@ -151,13 +163,15 @@ impl Pipeline {
         let mut observer = Forward(|progress, model: &dyn Model| {
             observe(progress, Predictor { preparation: preparation.clone(), model })
         });
-        let fit = self.learner.fit(Job { architecture, ..self.job(&train, options) }, &mut observer)?;
+        let fit = self
+            .learner
+            .fit(Job { architecture, curve_points, ..self.job(&train, options) }, &mut observer)?;
         options.cancel.check()?;
         Ok(fit.map(|model| Predictor { preparation, model }))
     }
 
     fn job<'a>(&'a self, train: &'a Rows, options: &'a FitOptions) -> Job<'a> {
-        let FitOptions { seed, retrain, architecture, ref cancel } = *options;
+        let FitOptions { seed, retrain, architecture, ref cancel, ref parallel } = *options;
         Job {
             task: &*self.preparation.learner_task,
             train,
@@ -166,6 +180,7 @@ impl Pipeline {
             architecture,
             curve_points: self.curve_points,
             cancel,
+            parallel,
         }
     }
 }

@@ -8,6 +8,7 @@ use physweep_compute::learner::Fit;
 use physweep_compute::pipeline::{FitOptions, Predictor};
 use physweep_compute::rows::Rows;
 use physweep_compute::{Cancel, Registry};
+use physweep_models::all_cores;
 use physweep_models::{Metadata, Trained};
 use physweep_records::{Cell, PlannedTrial, Status, TrialResult};
 
@@ -133,7 +134,13 @@ impl Replay {
     ) -> Result<Fit<Predictor>, Error> {
         self.sweep.check_trial_fits(&self.trial)?;
         let PlannedTrial { seed, retrain, .. } = self.trial;
-        let options = FitOptions { seed, retrain: retrain.into(), architecture, cancel: cancel.clone() };
+        let options = FitOptions {
+            seed,
+            retrain: retrain.into(),
+            architecture,
+            cancel: cancel.clone(),
+            parallel: all_cores(),
+        };
         let fit = self.config().pipeline.fit(rows, &options);
         if cancel.is_cancelled() {
             return Err(Error::Interrupted);

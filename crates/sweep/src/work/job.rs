@@ -34,8 +34,8 @@ pub(super) fn perform(sweep: &Sweep, job: &Job, summary: Option<SearchSummary>, 
     let options = FitOptions {
         seed: trial.seed,
         retrain: trial.retrain.into(),
-        architecture: None,
         cancel: cancel.clone(),
+        ..FitOptions::default()
     };
     let attempt = || match (job.phase, summary) {
         (Phase::Search, _) => search(config, &options),

@@ -4,7 +4,7 @@ use super::CandidateKernels;
 use super::cluster::Cluster;
 use super::cluster_model::ClusterModel;
 use super::ensemble::{Ensemble, samples};
-use super::fold_ensemble::{FoldedData, Tuned};
+use super::fold_ensemble::{FEW_CLUSTERS, FoldedData, Tuned};
 use super::stack::{Criterion, blended};
 use super::targets::Targets;
 use crate::data::rows::Matrix;
@@ -21,10 +21,12 @@ pub const FINALISTS: usize = 2;
 const OF_TREES: f64 = 0.15;
 const OF_BASE: f64 = 0.07;
 /// Data are precise if a candidate leaves less than this share of the base model's squared error.
-const PRECISE: f64 = 0.4;
-/// The nats by which the best blend beats the default one by chance. The defaults are meant for sampled
-/// candidates; among those that are tuned on folds, the held-out errors have this head start instead.
-const CHANCE_GAIN: f64 = 3.0;
+const PRECISE: f64 = 0.03;
+/// The nats by which the best blend beats the default one by chance.
+const CHANCE_GAIN: f64 = 5.0;
+/// The defaults are meant for sampled candidates. Among those that are tuned on folds, the best blend
+/// has a head start of this many nats instead.
+const HEAD_START: f64 = 3.0;
 /// A ratio of squared errors.
 const FAR_BEHIND: f64 = 3.0;
 
@@ -40,15 +42,17 @@ pub struct Diagnostics {
     pub relative_variances: Vec<f64>,
 }
 
+/// `clusters` counts those of the whole blend.
 pub fn fit_cluster(
     job: Job,
     kernels: &CandidateKernels,
     cluster: Cluster,
     targets: Targets,
+    clusters: usize,
 ) -> (ClusterModel, Diagnostics) {
     let Targets { data, targets, trend } = targets;
-    let folded = FoldedData::new(data, targets, job.seed);
-    let fitter = Fitter { job, kernels, cluster: &cluster };
+    let folded = FoldedData::new(data, targets, clusters);
+    let fitter = Fitter { job, kernels, cluster: &cluster, clusters };
     let is_learnable = cluster.representative().scale > 0.0 && folded.folds > 1;
     let (reference, ensembles) = if is_learnable { fitter.ensembles(&folded) } else { Default::default() };
     let Stack { mut ensembles, forest, errors, of_base } =
@@ -68,7 +72,7 @@ pub fn fit_cluster(
     ensembles.retain(|&(weight, _)| weight > 0.0);
     for (_, ensemble) in &mut ensembles {
         if folded.data.len() <= TRIAL_ROWS && !is_sampled(job, ensemble.candidate, &folded) {
-            ensemble.refit(&folded);
+            ensemble.refit(&folded, job.parallel);
         }
     }
     let weights = ensembles.iter().map(|(weight, it)| (*weight, it.candidate, it.typical.clone())).collect();
@@ -92,6 +96,7 @@ struct Fitter<'a> {
     job: Job<'a>,
     kernels: &'a CandidateKernels,
     cluster: &'a Cluster,
+    clusters: usize,
 }
 
 /// The candidates of a blend, each with its weight.
@@ -107,38 +112,52 @@ struct Stack {
 impl Fitter<'_> {
     /// The reference, which only changes the prior's parameters, and then the other candidates.
     fn ensembles(&self, folded: &FoldedData) -> (Option<Ensemble>, Vec<Ensemble>) {
-        let mut stream = Stream::new(self.job.seed, "hyperparameters", 0);
-        let mut sample = |candidate| Ensemble::sampled(candidate, folded, &mut stream);
-        let has_reference = is_sampled(self.job, Candidate::Parameters, folded)
-            && !folded.data.columns.parameter_scales.is_empty();
-        let reference = has_reference.then(|| sample(Candidate::Parameters)).flatten();
-        let usual = self.kernels.usual.iter().map(|&(candidate, _)| candidate);
-        let (sampled, mut others): (Vec<_>, Vec<_>) = usual.partition(|&it| is_sampled(self.job, it, folded));
-        let mut ensembles: Vec<Ensemble> = sampled.into_iter().filter_map(&mut sample).collect();
+        let CandidateKernels { usual, precise, .. } = *self.kernels;
+        let usual = usual.iter().map(|&(candidate, _)| candidate);
+        let is_sampled = is_sampled(self.job, Candidate::Parameters, folded);
+        if !is_sampled && self.clusters <= FEW_CLUSTERS || folded.data.len() > TRIAL_ROWS {
+            return (None, self.tuned(&usual.chain(precise.iter().copied()).collect::<Vec<_>>(), folded));
+        }
+        let has_reference = is_sampled && !folded.data.columns.parameter_scales.is_empty();
+        let first = usual.chain(has_reference.then_some(Candidate::Parameters));
+        let mut ensembles = self.fitted(&first.collect::<Vec<_>>(), folded);
+        let reference = ensembles.pop_if(|it| it.candidate == Candidate::Parameters);
 
         let of_base = mean_square(reference.as_ref().map_or(&folded.targets, |it| &it.errors).values());
         let is_precise = |it: &Ensemble| mean_square(it.errors.values()) < PRECISE * of_base;
-        let precise = self.kernels.precise;
         if !precise.is_empty()
             && (ensembles.is_empty() || ensembles.iter().any(is_precise) || folded.search_pays())
         {
-            let (sampled, rest): (Vec<_>, Vec<_>) =
-                precise.iter().partition(|&&it| is_sampled(self.job, it, folded));
-            ensembles.extend(sampled.into_iter().filter_map(sample));
-            others.extend(rest);
+            ensembles.extend(self.fitted(precise, folded));
         }
-        let mut tuned = Tuned::all(&others, folded);
+        (reference, ensembles)
+    }
+
+    /// The candidates that are sampled, and then those that are tuned.
+    fn fitted(&self, candidates: &[Candidate], folded: &FoldedData) -> Vec<Ensemble> {
+        let (sampled, others): (Vec<_>, Vec<_>) =
+            candidates.iter().partition(|&&it| is_sampled(self.job, it, folded));
+        let sampled = self.job.parallel.map((0..).zip(sampled), |(number, candidate)| {
+            Ensemble::sampled(candidate, folded, &mut Stream::new(self.job.seed, "hyperparameters", number))
+        });
+        sampled.into_iter().flatten().chain(self.tuned(&others, folded)).collect()
+    }
+
+    fn tuned(&self, candidates: &[Candidate], folded: &FoldedData) -> Vec<Ensemble> {
+        let parallel = self.job.parallel;
+        let fit = |tuned: &[Tuned], folded: &FoldedData| {
+            tuned.iter().filter_map(|it| it.fit(folded, parallel)).collect()
+        };
+        let mut tuned = Tuned::all(candidates, folded, parallel);
         if folded.data.len() > TRIAL_ROWS {
             let trial = folded.thinned(TRIAL_ROWS);
-            let stack =
-                self.stack(tuned.iter().filter_map(|it| it.fit(&trial)).collect(), None, false, &trial);
+            let stack = self.stack(fit(&tuned, &trial), None, false, &trial);
             let finalists: Vec<_> =
                 stack.ensembles.iter().take(FINALISTS).map(|(_, it)| it.candidate).collect();
             tuned.retain(|tuned| finalists.contains(&tuned.candidate));
-            tuned = tuned.into_iter().map(|tuned| tuned.refined(folded)).collect();
+            tuned.iter_mut().for_each(|tuned| tuned.refine(folded, parallel));
         }
-        ensembles.extend(tuned.iter().filter_map(|tuned| tuned.fit(folded)));
-        (reference, ensembles)
+        fit(&tuned, folded)
     }
 
     fn stack(
@@ -175,11 +194,8 @@ impl Fitter<'_> {
         let largest = self.cluster.representative().scale;
         let emphasis =
             self.cluster.members.iter().map(|it| if largest > 0.0 { it.scale / largest } else { 1.0 });
-        let handicap = if samples(self.job.task.schema().outputs.len(), data.len()) {
-            CHANCE_GAIN
-        } else {
-            -CHANCE_GAIN
-        };
+        let handicap =
+            if samples(self.job.task.schema().outputs.len(), data.len()) { CHANCE_GAIN } else { -HEAD_START };
         let is_absolute = self.job.task.target_metric().is_absolute();
         let weights = Criterion { data, emphasis: emphasis.collect(), is_absolute, handicap, seed }
             .weights(&errors, defaults.collect());

@@ -5,10 +5,10 @@ use physweep_records::Layout;
 use super::cluster::{categories, numeric_inputs};
 use super::cluster_fit::{FINALISTS, TRIAL_ROWS};
 use super::ensemble::{DRAWS, samples};
-use super::fold_ensemble::{REFINING_EVALUATIONS, REFINING_ROWS, TUNING_ROWS, fold_count};
-use super::targets::PILOT_ROWS;
+use super::fold_ensemble::{FEW_CLUSTERS, REFINING_EVALUATIONS, REFINING_ROWS, TUNING_ROWS, fold_count};
+use super::outliers::PILOT_ROWS;
 use super::{CandidateKernels, base_model};
-use crate::gp::{LEAPS, MOST_CURVED, centre_count};
+use crate::gp::{MOST_CURVED, THINNING, WARM_UP, centre_count};
 use crate::learner::Cost;
 use crate::method::calibrated::fit_cost;
 use crate::task::Task;
@@ -27,20 +27,20 @@ pub fn cost(kernels: &CandidateKernels, task: &dyn Task, rows: usize) -> Cost {
     let clusters = if schema.layout == Layout::Values { outputs } else { outputs.min(2.0) };
     let inputs = numeric_inputs(task).len() + categories(task).len();
     let features = (inputs + 4 * inputs.min(MOST_CURVED)) as f64;
-    let pair = 2.0 + 0.08 * features;
+    let pair = 0.9 + 0.045 * features;
     let evaluation = |rows: usize| {
         let rows = rows as f64;
-        4000.0 + rows * rows * (pair + 0.035 * rows)
+        2500.0 + rows * rows * (pair + 0.02 * rows)
     };
-    let folds = fold_count(rows);
+    let folds = fold_count(rows, clusters as usize);
     let others = rows - rows / folds;
     let of_folds = |evaluations: f64| folds as f64 * evaluations * evaluation(others.min(TUNING_ROWS));
     let searches = f64::from(!kernels.precise.is_empty());
     let is_sampled = samples(schema.outputs.len(), rows);
-    let of_precise = if is_sampled { PRECISE_SHARE } else { 1.0 }
+    let of_precise = if is_sampled || clusters > FEW_CLUSTERS as f64 { PRECISE_SHARE } else { 1.0 }
         * of_folds(searches * OF_SEARCH + OF_TUNING * kernels.precise.len() as f64);
     let of_usual = if is_sampled {
-        (OF_TUNING + (DRAWS * (LEAPS + 1)) as f64) * evaluation(rows)
+        (OF_TUNING + (WARM_UP + DRAWS * (THINNING + 1)) as f64) * evaluation(rows)
     } else {
         of_folds(OF_TUNING)
     };
@@ -49,7 +49,7 @@ pub fn cost(kernels: &CandidateKernels, task: &dyn Task, rows: usize) -> Cost {
 
     let (count, centres) = (rows as f64, centre_count(rows) as f64);
     let refining = if rows > TRIAL_ROWS { others.min(REFINING_ROWS) } else { rows };
-    let conditioning = count * centres * (pair + if centres < count { 0.09 } else { 0.06 } * centres);
+    let conditioning = count * centres * (pair + if centres < count { 0.06 } else { 0.04 } * centres);
     let of_finalist = REFINING_EVALUATIONS as f64 * evaluation(refining) + conditioning;
     let of_finalists = if !is_sampled { (folds * FINALISTS) as f64 * of_finalist } else { 0.0 };
     let growing = if kernels.has_trees { 4.0 * inputs as f64 * Forest::visits(rows) } else { 0.0 };

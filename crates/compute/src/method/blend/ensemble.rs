@@ -7,8 +7,8 @@ use crate::linalg::{dot, mean};
 use crate::seed::Stream;
 
 const SAMPLED_ROWS: usize = 256;
-pub const DRAWS: usize = 10;
-const DRAWS_OF_PARAMETERS: usize = 4;
+pub const DRAWS: usize = 20;
+const DRAWS_OF_PARAMETERS: usize = 5;
 
 /// Whether hyperparameters are drawn from their posterior, and not tuned on folds. With many rows the
 /// posterior is too narrow to matter, and the importance weights are those of a single output.

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 /// A Gaussian process overstates how much its variance grows, so among the training rows only this share
 /// of the growth counts. The share rises with the distance from their range, up to a limit.
-const CREDENCE: f64 = 0.25;
-const CREDENCE_SLOPE: f64 = 3.0;
-const GREATEST_CREDENCE: f64 = 1.25;
+const CREDENCE: f64 = 0.1;
+const CREDENCE_SLOPE: f64 = 6.0;
+const GREATEST_CREDENCE: f64 = 1.0;
 /// A given prior with over this many times the blend's squared error is no rival, and counts for ever less.
-const RIVAL: f64 = 10.0;
+const RIVAL: f64 = 4.0;
 /// Relative variances up to this are usual among the training rows.
 const USUAL_VARIANCE: f64 = 1.5;
 /// How fast a learnt correction is taken to fail beyond the training range.
@@ -29,11 +29,9 @@ impl Accuracy {
     /// nothing, so it is the one prediction that grows no less certain away from the training rows.
     pub fn hedge(&self, predicted: f64, given: f64, relative_variance: f64, distance: f64) -> f64 {
         let rivalry = (RIVAL * self.blend / self.given).min(1.0);
-        let credence = rivalry * (CREDENCE + CREDENCE_SLOPE * distance).min(GREATEST_CREDENCE);
+        let credence = rivalry * rivalry * (CREDENCE + CREDENCE_SLOPE * distance).min(GREATEST_CREDENCE);
         let excess = credence * ((1.0 + distance) * relative_variance - USUAL_VARIANCE) * self.blend;
-        // Counting the gap as the prior's error keeps the move within a fraction of a standard deviation.
-        let gap = given - predicted;
-        let shift = gap * excess / (excess + self.given.max(gap * gap));
+        let shift = (given - predicted) * excess / (excess + self.given);
         if excess > 0.0 && shift.is_finite() { predicted + shift } else { predicted }
     }
 

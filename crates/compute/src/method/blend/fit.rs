@@ -21,7 +21,6 @@ use crate::data::rows::{Matrix, Rows};
 use crate::data::split::groups;
 use crate::gp::subsample;
 use crate::learner::{Fit, Job};
-
 use crate::seed::Stream;
 use crate::task::Task;
 
@@ -49,14 +48,15 @@ pub fn fit(kernels: &CandidateKernels, job @ Job { task, train, seed, cancel, ..
         .and_then(|it| errors_under(&it).map(|errors| (it, errors)))
         .unwrap_or((Transform::Plain, plain));
 
-    let (mut parts, mut diagnostics) = (Vec::new(), Vec::new());
-    for cluster in Cluster::all(&errors.errors, &errors.noise) {
-        let targets = errors.targets(&cluster);
-        let (part, found) = fit_cluster(job, kernels, cluster, targets);
+    let clusters = Cluster::all(&errors.errors, &errors.noise);
+    let count = clusters.len();
+    let fitted = job.parallel.map(clusters, |cluster| {
         cancel.check()?;
-        parts.push(part);
-        diagnostics.push(found);
-    }
+        let targets = errors.targets(&cluster);
+        Ok(fit_cluster(job, kernels, cluster, targets, count))
+    });
+    cancel.check()?;
+    let (parts, diagnostics): (Vec<_>, Vec<_>) = fitted.into_iter().collect::<Result<_>>()?;
     let range = TrainingRange::of(task, &rows.inputs.x);
     let mut blend = Blend { base, transform, parts, scores: Vec::new(), range, accuracies: Vec::new() };
     if task.schema().layout != Layout::Classes {

@@ -3,13 +3,13 @@
 //! A row's held-out error comes from the process that was tuned without it. Candidates that tune much
 //! therefore look no better than they are, and averaging over the folds steadies them.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::ensemble::Ensemble;
+use crate::ParallelMap;
 use crate::data::rows::Matrix;
-use crate::data::split::deal;
+use crate::data::split::deal_in_turn;
 use crate::gp::{Candidate, Covariance, Form, Gp, TrainingSet, View, search, subsample};
-use crate::seed::Stream;
 
 /// Features are searched for, and covariances first tuned, on this many rows at most.
 pub const TUNING_ROWS: usize = 256;
@@ -20,11 +20,14 @@ pub const REFINING_EVALUATIONS: usize = 12;
 /// were chosen on most of the same rows, so the whole would be far too sure.
 const TEMPERING: f64 = 0.2;
 /// The nats by which searched features must beat a smooth function before every fold is searched.
-const CHANCE_GAIN: f64 = 2.0;
+const CHANCE_GAIN: f64 = 6.0;
+/// With more clusters than this, each gets less work.
+pub const FEW_CLUSTERS: usize = 8;
 
 /// Few rows need many folds, to leave enough for tuning; and those folds are cheap.
-pub fn fold_count(rows: usize) -> usize {
+pub fn fold_count(rows: usize, clusters: usize) -> usize {
     match rows {
+        97.. if clusters > FEW_CLUSTERS => 2,
         ..=96 => 5,
         97..=192 => 4,
         _ => 2,
@@ -39,17 +42,18 @@ pub struct FoldedData {
     fold_of: Vec<usize>,
     pub folds: usize,
     /// The result of the search for features without each fold.
-    searches: Vec<OnceCell<Covariance>>,
+    searches: Vec<OnceLock<Covariance>>,
 }
 
 impl FoldedData {
-    pub fn new(data: TrainingSet, targets: Matrix, seed: u64) -> Self {
-        let folds = deal(&data.members(), fold_count(data.len()), &mut Stream::new(seed, "tuning folds", 0));
+    /// The groups must be in random order. `clusters` counts those of the whole blend.
+    pub fn new(data: TrainingSet, targets: Matrix, clusters: usize) -> Self {
+        let folds = deal_in_turn(data.members().iter().collect(), fold_count(data.len(), clusters));
         let mut fold_of = vec![0; data.len()];
         for (number, fold) in folds.iter().enumerate() {
             fold.held_out.iter().for_each(|&row| fold_of[row] = number);
         }
-        Self { data, targets, fold_of, folds: folds.len(), searches: vec![OnceCell::new(); folds.len()] }
+        Self { data, targets, fold_of, folds: folds.len(), searches: vec![OnceLock::new(); folds.len()] }
     }
 
     pub fn thinned(&self, most: usize) -> Self {
@@ -91,26 +95,31 @@ pub struct Tuned {
 }
 
 impl Tuned {
-    pub fn all(candidates: &[Candidate], folded: &FoldedData) -> Vec<Self> {
-        let of_fold = |candidate: Candidate, fold| {
-            candidate.fit(&folded.without(fold, TUNING_ROWS), || folded.searched(fold))
-        };
-        let covariances = |candidate| (0..folded.folds).map(|fold| of_fold(candidate, fold)).collect();
-        candidates.iter().map(|&candidate| Self { candidate, covariances: covariances(candidate) }).collect()
+    pub fn all(candidates: &[Candidate], folded: &FoldedData, parallel: &ParallelMap) -> Vec<Self> {
+        let by_fold = parallel.map(0..folded.folds, |fold| {
+            let data = folded.without(fold, TUNING_ROWS);
+            candidates.iter().map(|it| it.fit(&data, || folded.searched(fold))).collect::<Vec<_>>()
+        });
+        let covariances = |at: usize| by_fold.iter().map(|fold| fold[at].clone()).collect();
+        candidates
+            .iter()
+            .enumerate()
+            .map(|(at, &candidate)| Self { candidate, covariances: covariances(at) })
+            .collect()
     }
 
     /// Tunes further on more rows, still without each fold.
-    pub fn refined(mut self, folded: &FoldedData) -> Self {
-        for (fold, covariance) in self.covariances.iter_mut().enumerate() {
-            covariance.fit(&folded.without(fold, REFINING_ROWS), REFINING_EVALUATIONS);
-        }
-        self
+    pub fn refine(&mut self, folded: &FoldedData, parallel: &ParallelMap) {
+        parallel.map(self.covariances.iter_mut().enumerate(), |(fold, covariance)| {
+            covariance.fit(&folded.without(fold, REFINING_ROWS), REFINING_EVALUATIONS)
+        });
     }
 
     /// `None` if a covariance is too ill-conditioned to use.
-    pub fn fit(&self, folded: &FoldedData) -> Option<Ensemble> {
+    pub fn fit(&self, folded: &FoldedData, parallel: &ParallelMap) -> Option<Ensemble> {
         let condition = |covariance: &Covariance| covariance.clone().condition(&folded.data, &folded.targets);
-        let conditioned = self.covariances.iter().map(condition).collect::<Option<Vec<_>>>()?;
+        let conditioned =
+            parallel.map(&self.covariances, condition).into_iter().collect::<Option<Vec<_>>>()?;
         let count = conditioned[0].errors.width();
         let folds = &folded.fold_of[folded.data.len() - count..];
         let errors = Matrix::from_fn(folded.targets.height(), count, |member, at| {
@@ -122,14 +131,14 @@ impl Tuned {
 
 impl Ensemble {
     /// Once the held-out errors are known, tunes on all rows and favours the likelier processes.
-    pub fn refit(&mut self, folded: &FoldedData) {
+    pub fn refit(&mut self, folded: &FoldedData, parallel: &ParallelMap) {
         let refit = |(_, gp): &(f64, Gp)| {
             let mut covariance = gp.covariance.clone();
             let loss = covariance.fit(&folded.data, REFINING_EVALUATIONS) + covariance.penalty;
             Some((loss, covariance.condition(&folded.data, &folded.targets)?.gp))
         };
         let mut refitted: Vec<_> =
-            self.gps.iter().filter_map(refit).filter(|each| each.0.is_finite()).collect();
+            parallel.map(&self.gps, refit).into_iter().flatten().filter(|each| each.0.is_finite()).collect();
         refitted.sort_by(|a, b| a.0.total_cmp(&b.0));
         let Some(&(least, _)) = refitted.first() else { return };
         self.typical = refitted[0].1.covariance.clone();

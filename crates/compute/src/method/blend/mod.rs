@@ -15,6 +15,7 @@ mod fit;
 mod fold_ensemble;
 mod interval;
 mod model;
+mod outliers;
 mod range;
 mod selection;
 mod shrinkage;
@@ -40,7 +41,7 @@ const LEAST_ROWS: usize = 4;
 pub fn gp() -> Method {
     Method::new(
         "gp",
-        4,
+        5,
         "A Gaussian process on the prior's errors, with prediction intervals",
         |_, _| {
             let usual = &[(Dense(Smooth, Standardised), 0.68), (Dense(Smooth, Whitened), 0.25)];
@@ -53,7 +54,7 @@ pub fn gp() -> Method {
 pub fn auto() -> Method {
     Method::new(
         "auto",
-        4,
+        5,
         "Chooses and blends priors, features, Gaussian processes and trees by cross-validation",
         |_, _| {
             let usual = &[

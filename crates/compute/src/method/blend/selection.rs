@@ -12,6 +12,8 @@ use crate::learner::Job;
 pub const SELECTION_ROWS: usize = 128;
 /// The nats that a transform other than the plain one must earn.
 const TRANSFORM_PENALTY: f64 = 3.0;
+/// The same with a single output. There a transform often wins by fitting the size of the noise alone.
+const SINGLE_OUTPUT_PENALTY: f64 = 9.0;
 
 /// `all` has the base model as its prior. `None` if no transform beats the plain one.
 pub fn select_transform(
@@ -30,9 +32,11 @@ pub fn select_transform(
         transformed(job, &rows, base, shrunk, transform)
             .map_or(f64::INFINITY, |(errors, volume)| volume + loss(&errors))
     };
-    let plain = (rate(&Transform::Plain), None);
-    let rated = others.into_iter().map(|transform| (rate(&transform) + TRANSFORM_PENALTY, Some(transform)));
-    rated.fold(plain, |best, other| if other.0 < best.0 { other } else { best }).1
+    let penalty = if all.y.width() == 1 { SINGLE_OUTPUT_PENALTY } else { TRANSFORM_PENALTY };
+    let rated = job.parallel.map([None].into_iter().chain(others.into_iter().map(Some)), |transform| {
+        (transform.as_ref().map_or_else(|| rate(&Transform::Plain), |it| rate(it) + penalty), transform)
+    });
+    rated.into_iter().reduce(|best, other| if other.0 < best.0 { other } else { best })?.1
 }
 
 /// Also gives the nats that the change of variables adds to a loss. `None` if it is singular on some row.

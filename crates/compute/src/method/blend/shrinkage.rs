@@ -5,9 +5,9 @@
 
 use crate::Cancel;
 use crate::data::rows::{Matrix, Rows};
-use crate::least_squares::{Bounds, Pooled, Problem, local_fit};
+use crate::least_squares::{Penalised, Pooled, local_fit};
 use crate::linalg::{mean_square, quantile};
-use crate::method::calibrated::fit_parameters;
+use crate::method::calibrated::{Residuals, fit_parameters};
 use crate::task::Calibration;
 
 pub const ROUNDS: usize = 5;
@@ -32,21 +32,20 @@ pub fn shrunk_fit(calibration: &dyn Calibration, rows: &Rows, cancel: &Cancel) -
     let given: Vec<f64> = calibration.parameters().iter().map(|parameter| parameter.value).collect();
     let commons: Vec<usize> = calibration.levels().iter().map(|level| level.common).collect();
     let deviations = deviations(calibration, rows, &given)?;
-    let bounds = calibration.parameters().iter().map(|parameter| Bounds {
-        min: parameter.min.unwrap_or(f64::NEG_INFINITY),
-        max: parameter.max.unwrap_or(f64::INFINITY),
-    });
-    let (bounds, weights) = (bounds.collect(), Matrix::default());
-    let mut problem = Penalised { calibration, rows, bounds, given: &given, weights, precisions: Vec::new() };
+    let posterior = Posterior { calibration, rows, given: &given, deviations: &deviations };
+    let mut reweighted = rows.clone();
     let starts =
         commons.is_empty().then(|| given.clone()).into_iter().chain([fit_parameters(calibration, rows)]);
     let fits = starts.filter_map(|mut values| {
         for _ in 0..if commons.is_empty() { ROUNDS } else { 2 } {
             cancel.check().ok()?;
-            problem.reweight(&values, &deviations);
+            let Reweighting { weights, pulls, .. } = posterior.reweight(&values);
+            reweighted.weights = Some(weights);
+            let problem = Residuals::new(calibration, &reweighted, vec![1.0; rows.y.width()]);
+            let problem = Penalised { problem, centres: &given, pulls };
             values = local_fit(&Pooled::new(&problem, &commons, &values), values).point.values;
         }
-        Some((problem.reweight(&values, &deviations), values)).filter(|(loss, _)| loss.is_finite())
+        Some((posterior.reweight(&values).loss, values)).filter(|(loss, _)| loss.is_finite())
     });
     let (_, values) = fits.min_by(|a, b| a.0.total_cmp(&b.0))?;
     Some(Shrunk { values, deviations })
@@ -62,33 +61,21 @@ pub fn sensitivities(
 ) -> Vec<Matrix> {
     let count = values.len() - calibration.levels().len();
     let mut slopes = vec![Matrix::zeros(x.height(), outputs); count];
-    for_each_block(calibration, values, x, outputs, |first, output, block| {
-        let commons = (0..count).chain(calibration.levels().iter().map(|level| level.common));
-        for (common, column) in commons.zip(block.chunks(block.len() / (values.len() + 1))) {
-            for (row, slope) in (first..).zip(column).filter(|(_, slope)| slope.is_finite()) {
-                slopes[common].row_mut(row)[output] += slope;
-            }
-        }
-    });
-    slopes
-}
-
-/// Hands `take` each block of [`Calibration::linearise`], with its first row and its output.
-fn for_each_block(
-    calibration: &dyn Calibration,
-    values: &[f64],
-    x: &Matrix,
-    outputs: usize,
-    mut take: impl FnMut(usize, usize, &mut [f64]),
-) {
     let (mut scratch, mut blocks) = (Vec::new(), Vec::new());
     for first in (0..x.height()).step_by(BLOCK_ROWS) {
-        let rows = first..x.height().min(first + BLOCK_ROWS);
-        let size = (values.len() + 1) * rows.len();
-        blocks.resize(outputs * size, 0.0);
-        calibration.linearise(values, x, rows, &mut scratch, &mut blocks);
-        blocks.chunks_mut(size).enumerate().for_each(|(output, block)| take(first, output, block));
+        let height = BLOCK_ROWS.min(x.height() - first);
+        blocks.resize(outputs * (values.len() + 1) * height, 0.0);
+        calibration.linearise(values, x, first..first + height, &mut scratch, &mut blocks);
+        for (output, block) in blocks.chunks((values.len() + 1) * height).enumerate() {
+            let commons = (0..count).chain(calibration.levels().iter().map(|level| level.common));
+            for (common, column) in commons.zip(block.chunks(height)) {
+                for (row, slope) in (first..).zip(column).filter(|(_, slope)| slope.is_finite()) {
+                    slopes[common].row_mut(row)[output] += slope;
+                }
+            }
+        }
     }
+    slopes
 }
 
 /// The prior standard deviation of each common parameter.
@@ -110,26 +97,30 @@ fn deviations(calibration: &dyn Calibration, rows: &Rows, given: &[f64]) -> Opti
     (!wrong.is_empty()).then(|| slopes.into_iter().zip(given).map(deviation).collect())
 }
 
-/// One round of iteratively reweighted least squares.
-struct Penalised<'a> {
+struct Posterior<'a> {
     calibration: &'a dyn Calibration,
     rows: &'a Rows,
-    bounds: Vec<Bounds>,
     given: &'a [f64],
-    /// The factor on each residual, and on each common parameter's change.
-    weights: Matrix,
-    precisions: Vec<f64>,
+    deviations: &'a [f64],
 }
 
-impl Penalised<'_> {
-    /// Sets the weights for the residuals at `values`, and returns the negative log posterior there.
-    fn reweight(&mut self, values: &[f64], deviations: &[f64]) -> f64 {
+/// One round of iteratively reweighted least squares.
+struct Reweighting {
+    /// The negative log posterior density at its start.
+    loss: f64,
+    /// The factor on each residual, and on each common parameter's change.
+    weights: Matrix,
+    pulls: Vec<f64>,
+}
+
+impl Posterior<'_> {
+    fn reweight(&self, values: &[f64]) -> Reweighting {
         let (rows, count) = (self.rows, self.rows.len() as f64);
         let priors = self.calibration.priors_with(values, &rows.inputs.x);
 
         let share = 1.0 / (1.0 + count / EFFECTIVE_ROWS);
         let (mut loss, freedom) = (0.0, RESIDUAL_FREEDOM);
-        self.weights = Matrix::zeros(rows.len(), rows.y.width());
+        let mut weights = Matrix::zeros(rows.len(), rows.y.width());
         for output in 0..rows.y.width() {
             let square = |row: usize| {
                 let error = rows.weight(row, output) * (priors.row(row)[output] - rows.y.row(row)[output]);
@@ -143,49 +134,21 @@ impl Penalised<'_> {
             for (row, square) in squares.iter().enumerate() {
                 let (own, weight) = student(square / variance, freedom);
                 loss += share * (own + 0.5 * libm::log(variance));
-                self.weights.row_mut(row)[output] =
-                    rows.weight(row, output) * (share * weight / variance).sqrt();
+                weights.row_mut(row)[output] = rows.weight(row, output) * (share * weight / variance).sqrt();
             }
         }
-        self.precisions.clear();
-        for ((value, given), deviation) in values.iter().zip(self.given).zip(deviations) {
+        let mut pulls = Vec::new();
+        for ((value, given), deviation) in values.iter().zip(self.given).zip(self.deviations) {
             let change = (value - given) / deviation;
             let (own, weight) = student(change * change, PARAMETER_FREEDOM);
             loss += own;
-            self.precisions.push(weight.sqrt() / deviation);
+            pulls.push(weight.sqrt() / deviation);
         }
-        loss
+        Reweighting { loss, weights, pulls }
     }
 }
 
 /// The negative log density of Student's t at a value with this square, and its weight in least squares.
 fn student(square: f64, freedom: f64) -> (f64, f64) {
     (0.5 * (freedom + 1.0) * libm::log(1.0 + square / freedom), (freedom + 1.0) / (freedom + square))
-}
-
-impl Problem for Penalised<'_> {
-    fn bounds(&self) -> &[Bounds] {
-        &self.bounds
-    }
-
-    fn linearise(&self, values: &[f64], take: &mut dyn FnMut(&mut [f64])) {
-        let Rows { inputs, y, .. } = self.rows;
-        for_each_block(self.calibration, values, &inputs.x, y.width(), |first, output, block| {
-            let height = block.len() / (values.len() + 1);
-            (first..)
-                .zip(&mut block[values.len() * height..])
-                .for_each(|(row, it)| *it -= y.row(row)[output]);
-            for column in block.chunks_mut(height) {
-                (first..).zip(column).for_each(|(row, entry)| *entry *= self.weights.row(row)[output]);
-            }
-            take(block);
-        });
-        let height = self.precisions.len();
-        let mut block = vec![0.0; (values.len() + 1) * height];
-        for (at, precision) in self.precisions.iter().enumerate() {
-            block[at * height + at] = *precision;
-            block[values.len() * height + at] = precision * (values[at] - self.given[at]);
-        }
-        take(&mut block);
-    }
 }

@@ -11,7 +11,7 @@ const PICKS: usize = 8;
 const LEAST_WEIGHT: f64 = 0.06;
 
 /// The weight that goes to the base model where the default blend is surely no better.
-const BASE_SHARE: f64 = 0.6;
+const BASE_SHARE: f64 = 0.5;
 
 /// How held-out errors are compared.
 pub struct Criterion<'a> {

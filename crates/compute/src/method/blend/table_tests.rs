@@ -29,6 +29,21 @@ fn a_few_wrong_targets_hardly_move_the_fit() {
 }
 
 #[test]
+fn a_steep_rise_at_the_edge_of_precise_rows_is_no_outlier() {
+    let (task, law) =
+        (table(2, "x0"), |x: &[f64]| x[0] + 0.3 * libm::sin(4.0 * x[1]) + libm::exp(25.0 * (1.0 - x[0])));
+    let exact = draw(&task, 400, 99, |x, _| law(x));
+    for seed in 0..3 {
+        let error = error(
+            &fit("auto", &task, &draw(&task, 96, seed, |x, noise| law(x) + 0.003 * noise)),
+            &task,
+            &exact,
+        );
+        assert!(error < 0.03, "{error}");
+    }
+}
+
+#[test]
 fn imprecise_rows_count_for_little() {
     let task = table(2, "x0");
     let exact = draw(&task, 200, 99, |x, _| curve(x));

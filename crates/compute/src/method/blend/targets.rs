@@ -1,36 +1,12 @@
 //! Turns a cluster's errors into what its Gaussian processes and trees learn from.
 
-use physweep_records::Layout;
-
 use super::cluster::Cluster;
 use super::ensemble::samples;
 use super::shrinkage::Shrunk;
 use crate::data::rows::{Matrix, Rows};
-use crate::gp::{Columns, Form, TrainingSet, View, subsample};
+use crate::gp::{Columns, TrainingSet};
 use crate::learner::Job;
 use crate::linalg::{add_scaled, dot, mean_square, quantile};
-
-/// The rows on which the Gaussian process that looks for outliers is tuned.
-pub const PILOT_ROWS: usize = 128;
-/// A gross outlier hides the lesser ones, so the search for them is repeated, this often at most.
-const OUTLIER_ROUNDS: usize = 8;
-
-/// In standard deviations of the targets.
-const GROSS: f64 = 4.5;
-
-/// How readily a row is taken for an outlier.
-struct Tails {
-    freedom: f64,
-    /// A smaller factor on a row's noise variance is left out.
-    allowance: f64,
-    /// In standard deviations of the targets. A smaller error may be detail that another candidate explains.
-    least_error: f64,
-}
-
-/// Absolute errors call for the median, and so for heavy tails.
-const ABSOLUTE: Tails = Tails { freedom: 1.5, allowance: 1.0, least_error: 0.0 };
-/// Squared errors call for the mean, so only a clear outlier is discounted.
-const SQUARED: Tails = Tails { freedom: 4.0, allowance: 2.5, least_error: 1.5 };
 
 /// The base model's errors on the training rows, under a target transform.
 pub struct Errors<'a> {
@@ -110,59 +86,5 @@ impl Errors<'_> {
             ((deviation / scale).max(back.abs()).min(most), back)
         };
         shrunk.deviations.iter().enumerate().map(of_parameter).unzip()
-    }
-
-    /// The rows that [`Errors::discount_outliers`] left with about their stated noise.
-    pub fn inliers(&self) -> Rows {
-        let stated = stated_noise(self.rows);
-        let is_inlier = |&row: &usize| {
-            self.noise.row(row).iter().zip(stated.row(row)).all(|(own, stated)| *own < 4.0 * stated)
-        };
-        let inliers: Vec<usize> = (0..self.rows.len()).filter(is_inlier).collect();
-        if 2 * inliers.len() > self.rows.len() { self.rows.select(&inliers) } else { self.rows.clone() }
-    }
-
-    /// Raises the noise of the rows that a smooth Gaussian process finds to be outliers.
-    pub fn discount_outliers(&mut self) {
-        if self.job.task.schema().layout == Layout::Classes {
-            return;
-        }
-
-        let Tails { freedom, allowance, least_error } =
-            if self.job.task.target_metric().is_absolute() { ABSOLUTE } else { SQUARED };
-        let stated = self.noise.clone();
-        for _ in 0..OUTLIER_ROUNDS {
-            let mut is_settled = true;
-            for cluster in Cluster::all(&self.errors, &self.noise) {
-                if self.job.cancel.is_cancelled() {
-                    return;
-                }
-                let data = self.targets(&cluster).data;
-                // A modulated covariance would explain a gross outlier near an edge as a region of large noise.
-                let view = if data.target.iter().any(|it| it.abs() > GROSS) {
-                    View::Reshaped
-                } else {
-                    View::Physical
-                };
-                let pilot = Form::Smooth.fit(view, &[], &data.select(&subsample(data.len(), PILOT_ROWS))).0;
-                let own: Vec<f64> = stated.column(cluster.representative().output).collect();
-                for (row, factor) in
-                    pilot.outlier_factors(&data, &own, freedom, least_error).into_iter().flatten().enumerate()
-                {
-                    let factor = if allowance > 1.0 { (factor / allowance).max(1.0) } else { factor };
-                    for member in cluster.members.iter().filter(|_| factor.is_finite()) {
-                        let (noise, raised) = (
-                            &mut self.noise.row_mut(row)[member.output],
-                            factor * stated.row(row)[member.output],
-                        );
-                        is_settled &= raised < 2.0 * *noise;
-                        *noise = raised;
-                    }
-                }
-            }
-            if is_settled {
-                return;
-            }
-        }
     }
 }

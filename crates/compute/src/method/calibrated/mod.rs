@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use fit::warning;
 pub use fit::{assess, fit_cost, fit_parameters};
+pub(crate) use residuals::Residuals;
 
 use super::Method;
 use crate::ComputeError;

@@ -57,12 +57,12 @@ impl Learner for Regression {
         let folds = folds(job.train, FOLDS, job.seed);
         let maps =
             [("standardised", Affine::standardising(&columns)), ("whitened", Affine::whitening(&columns))];
-        let fits = maps.into_iter().filter_map(|(name, map)| {
+        let fits = job.parallel.map(maps, |(name, map)| {
             let fit = if self.is_wide(columns.height()) { fit_in_span } else { fit_directly };
             let (loss, model) = fit(map, &columns, &folds, job)?;
             Some((loss, name, model))
         });
-        let best = fits.min_by(|a, b| a.0.total_cmp(&b.0));
+        let best = fits.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
         let (_, name, model) =
             best.ok_or_else(|| ComputeError::new("the training rows are too large to square"))?;
         Ok(Fit { choice: Some(name.into()), ..Fit::of(model) })

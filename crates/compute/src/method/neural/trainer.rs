@@ -10,7 +10,7 @@ use crate::setting::Settings;
 use crate::task::Task;
 
 /// The version of every method that trains by these protocols.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// Which of the task's physics a method uses, where the task has it.
 #[derive(Clone, Copy)]

@@ -22,10 +22,10 @@ impl Tuned {
         let links: Vec<_> = graphs.iter().flat_map(Architecture::links).copied().collect();
         self.with_scaling(&links, job, |job, scaling| {
             let validation = CrossValidation::new(self, job, scaling, HELD_OUT_ROWS);
-            let candidates = graphs
-                .iter()
-                .flat_map(|graph| validation.compare_preprocessings(graph, self.validated.len()));
-            validation.ensemble(&candidates.collect::<Vec<_>>(), observer)
+            let stages = self.validated.len();
+            let candidates =
+                job.parallel.map(graphs, |graph| validation.compare_preprocessings(graph, stages));
+            validation.ensemble(&candidates.into_iter().flatten().collect::<Vec<_>>(), observer)
         })
     }
 }
@@ -40,13 +40,18 @@ impl CrossValidation<'_> {
         let shares: Vec<&[f64]> =
             candidates.iter().map(|it| rest.split_off(..it.scores.len()).unwrap_or_default()).collect();
         let leader = highest(&shares.iter().map(|shares| shares.iter().sum()).collect::<Vec<_>>(), 1)[0];
-        let mut members = Vec::new();
-        let progress = self.refit(leader, &candidates[leader], shares[leader], &mut members, Some(observer));
-        for (at, (candidate, shares)) in candidates.iter().zip(shares).enumerate() {
-            if at != leader && shares.iter().any(|&share| share > 0.0) {
-                self.refit(at, candidate, shares, &mut members, None);
-            }
-        }
+        // Only a fit that nobody watches can train the leader beside the others.
+        let is_watched = self.job.curve_points > 0;
+        let others =
+            (0..candidates.len()).filter(|&at| at != leader && shares[at].iter().any(|&it| it > 0.0));
+        let mut refits = Vec::from_iter(
+            is_watched.then(|| self.refit(leader, &candidates[leader], shares[leader], Some(&mut *observer))),
+        );
+        let unwatched = (!is_watched).then_some(leader).into_iter().chain(others);
+        refits
+            .extend(self.job.parallel.map(unwatched, |at| self.refit(at, &candidates[at], shares[at], None)));
+        let progress = refits[0].1;
+        let members: Vec<_> = refits.into_iter().flat_map(|(members, _)| members).collect();
 
         let mut network = Network::ensemble(&members);
         let margin = (MARGIN / self.unexplained(&errors, &weights)).min(WIDEST_MARGIN);
@@ -65,16 +70,16 @@ impl CrossValidation<'_> {
         self.loss(&sum) / self.loss(&self.errors_of_prior)
     }
 
-    /// Takes a candidate through its stages on all rows, and adds to `members` the network after each
-    /// stage that has a share. It leaves `members` with at least one network.
+    /// Takes a candidate through its stages on all rows, and gives the network after each stage that has
+    /// a share, with that share. It gives at least one network.
     fn refit(
         &self,
         number: usize,
         candidate: &Candidate,
         shares: &[f64],
-        members: &mut Vec<(f64, Network)>,
         mut observer: Option<&mut dyn Observer>,
-    ) -> Progress {
+    ) -> (Vec<(f64, Network)>, Progress) {
+        let mut members = Vec::new();
         let Tuned { validated, last, .. } = self.tuned;
         let used = shares.iter().rposition(|&share| share > 0.0).map_or(1, |at| at + 1);
         let mut plan: Vec<_> =
@@ -104,13 +109,13 @@ impl CrossValidation<'_> {
             if !is_finite {
                 // The stage is taken back, and the network before it stands in for all later ones.
                 members.push((plan[at..].iter().map(|(_, share)| share).sum(), finite));
-                return training.progress;
+                return (members, training.progress);
             }
             finite = training.network().clone();
             if share > 0.0 || members.is_empty() && at + 1 == plan.len() {
                 members.push((share, finite.clone()));
             }
         }
-        training.progress
+        (members, training.progress)
     }
 }

@@ -112,14 +112,19 @@ impl<'a> CrossValidation<'a> {
     /// Trains a candidate until it has completed this many stages, or begins to overfit.
     pub fn advance(&self, candidate: &mut Candidate, stages: usize) {
         while !candidate.trainings.is_empty() && candidate.scores.len() < stages {
-            let (stage, mut errors) = (self.tuned.validated[candidate.scores.len()], Vec::new());
-            let is_finite = candidate.trainings.iter_mut().zip(&self.folds).all(|(training, fold)| {
-                let is_finite = training.train(stage, self.job.cancel, |_| {});
+            let stage = self.tuned.validated[candidate.scores.len()];
+            let trainings = candidate.trainings.iter_mut().zip(&self.folds);
+            let by_fold = self.job.parallel.map(trainings, |(training, fold)| {
+                let (is_finite, mut errors) = (training.train(stage, self.job.cancel, |_| {}), Vec::new());
                 training.errors(&fold.held_out, &mut errors);
-                is_finite
+                is_finite.then_some(errors)
             });
+            let Some(by_fold) = by_fold.into_iter().collect::<Option<Vec<_>>>() else {
+                return candidate.stop();
+            };
+            let errors = by_fold.concat();
             let loss = self.loss(&errors);
-            if !(is_finite && loss.is_finite()) {
+            if !loss.is_finite() {
                 return candidate.stop();
             }
             candidate.scores.push(Score { errors, loss });
@@ -134,7 +139,7 @@ impl<'a> CrossValidation<'a> {
         let mut rivals: Vec<_> =
             self.tuned.preprocessings.iter().map(|&it| self.candidate(graph, it)).collect();
         for stages in stages.min(2)..=stages {
-            rivals.iter_mut().for_each(|rival| self.advance(rival, stages));
+            self.job.parallel.map(&mut rivals, |rival| self.advance(rival, stages));
             let best = rivals.iter().map(Candidate::loss).fold(f64::INFINITY, f64::min);
             rivals.iter_mut().filter(|rival| rival.loss() > BEHIND * best).for_each(Candidate::stop);
         }
