@@ -1,21 +1,19 @@
-//! Least squares on free runs.
+//! Training rows, and the errors of free runs on them.
 
 use std::borrow::Cow;
 
+use super::free_runs::FreeRuns;
 use super::model::Dynamics;
 use super::ode_of;
 use crate::data::rows::{Matrix, Rows};
 use crate::learner::Job;
-use crate::least_squares::{Bounds, Problem, Solution, descend};
+use crate::least_squares::{Solution, descend};
 use crate::linalg::{dot, mean_square};
 use crate::task::ode::{Ode, SAMPLE, Stepping, System, spreads};
 use crate::{Cancel, Result};
 
 /// The integrator's tolerance while models are compared. The chosen one is refined afterwards.
 pub(super) const ROUGH: f64 = 1e-5;
-/// A trial step of a fit may make the equations this many times as costly to integrate as they were.
-const STIFFENING: usize = 8;
-const BLOCK_HEIGHT: usize = 128;
 
 /// Training rows, and how errors on them count.
 #[derive(Clone)]
@@ -84,13 +82,13 @@ impl<'a> Fitter<'a> {
 
     /// The weighted residuals of each output that has any. They are NaN if the model cannot be integrated.
     pub fn residuals(&self, model: &Dynamics) -> Vec<Vec<f64>> {
-        self.residuals_of(self.states(model))
+        self.residuals_of(self.states(model).ok().as_ref())
     }
 
-    fn residuals_of(&self, states: Result<Matrix>) -> Vec<Vec<f64>> {
+    pub fn residuals_of(&self, states: Option<&Matrix>) -> Vec<Vec<f64>> {
         let of_output = |(output, &state): (usize, &usize)| {
             let targets = self.rows.y.column(output).enumerate().filter(|(_, target)| !target.is_nan());
-            let simulated = |row| states.as_ref().map_or(f64::NAN, |states| states.row(row)[state]);
+            let simulated = |row| states.map_or(f64::NAN, |states| states.row(row)[state]);
             targets.map(|(row, target)| (simulated(row) - target) * self.weights[output]).collect()
         };
         self.ode.measured.iter().enumerate().map(of_output).collect()
@@ -104,10 +102,7 @@ impl<'a> Fitter<'a> {
     }
 
     pub fn problem<'b>(&'b self, model: &Dynamics, system: &'b System, tolerance: f64) -> FreeRuns<'b> {
-        let mut stepping = self.stepping(tolerance);
-        let start = system.simulate(&model.values, &self.rows.inputs.x, stepping, false);
-        stepping.budget = start.map_or(0, |trace| STIFFENING * trace.work + 1000);
-        FreeRuns { fitter: self, system, stepping, bounds: model.bounds(self.ode) }
+        FreeRuns::new(self, model, system, tolerance)
     }
 
     /// Takes at most `steps` steps downhill, at the rough tolerance.
@@ -144,55 +139,4 @@ pub(super) fn correlation_length(residuals: &[Vec<f64>]) -> f64 {
     let lagged: f64 = residuals.iter().filter(|it| !it.is_empty()).map(|it| dot(it, &it[1..])).sum();
     let correlation = (lagged / residuals.iter().map(|it| dot(it, it)).sum::<f64>()).max(0.0);
     (1.0 + correlation) / (1.0 - correlation)
-}
-
-pub(super) struct FreeRuns<'a> {
-    fitter: &'a Fitter<'a>,
-    system: &'a System,
-    stepping: Stepping,
-    bounds: Vec<Bounds>,
-}
-
-impl FreeRuns<'_> {
-    /// The sum of squared residuals, without the cost of their derivatives.
-    pub fn squares(&self, values: &[f64]) -> f64 {
-        let trace = self.system.simulate(values, &self.fitter.rows.inputs.x, self.stepping, false);
-        self.fitter.residuals_of(trace.map(|it| it.states)).iter().map(|it| dot(it, it)).sum()
-    }
-}
-
-impl Problem for FreeRuns<'_> {
-    fn bounds(&self) -> &[Bounds] {
-        &self.bounds
-    }
-
-    fn linearise(&self, values: &[f64], take: &mut dyn FnMut(&mut [f64])) {
-        let (Fitter { ode, rows, weights, cancel, .. }, count) = (self.fitter, values.len());
-        let trace = self.system.simulate(values, &rows.inputs.x, self.stepping, true).ok();
-        let Some(trace) =
-            trace.filter(|it| !cancel.is_cancelled() && it.states.values().iter().all(|it| it.is_finite()))
-        else {
-            return take(&mut vec![f64::NAN; count + 1]);
-        };
-        let mut left = self.fitter.targets();
-
-        let (mut block, mut filled) = (vec![0.0; BLOCK_HEIGHT * (count + 1)], 0);
-        let mut add = |slopes: &[f64], residual: f64, weight: f64| {
-            let height = left.min(BLOCK_HEIGHT);
-            let cells = block[filled..].iter_mut().step_by(height);
-            cells.zip(slopes.iter().chain([&residual])).for_each(|(cell, value)| *cell = weight * value);
-            filled += 1;
-            if filled == height {
-                take(&mut block[..height * (count + 1)]);
-                (left, filled) = (left - height, 0);
-            }
-        };
-        self.system.sensitivities(values, &rows.inputs.x, &trace, |row, slopes| {
-            for ((&state, target), &weight) in ode.measured.iter().zip(rows.y.row(row)).zip(weights) {
-                if !target.is_nan() {
-                    add(&slopes[state * count..][..count], trace.states.row(row)[state] - target, weight);
-                }
-            }
-        });
-    }
 }

@@ -4,7 +4,7 @@
 //! effect leap. Here all weights are damped alike, so the first steps follow the gradient and the
 //! network stays smooth where the data say nothing.
 
-use super::fitter::FreeRuns;
+use super::free_runs::FreeRuns;
 use crate::least_squares::Problem;
 use crate::linalg::{Triangle, dot};
 
@@ -59,7 +59,7 @@ impl<'a> Levenberg<'a> {
             let moved = values.iter().zip(change).zip(problem.bounds());
             let moved: Vec<f64> =
                 moved.map(|((value, change), bounds)| bounds.clamp(value - change)).collect();
-            let after = problem.squares(&moved) + penalty(&moved);
+            let after = problem.residuals(&moved).iter().map(|it| dot(it, it)).sum::<f64>() + penalty(&moved);
             if after < before {
                 (*values, *damping) = (moved, *damping / 3.0);
                 return Some(1.0 - after / before);

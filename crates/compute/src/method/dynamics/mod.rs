@@ -6,13 +6,13 @@
 mod auto;
 mod calibrate;
 mod fitter;
+mod free_runs;
 mod levenberg;
 mod model;
 mod network;
 mod screen;
 mod search;
 mod term;
-
 mod train;
 mod validation;
 

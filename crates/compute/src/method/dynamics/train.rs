@@ -43,8 +43,7 @@ pub(super) fn ensemble(
     architecture: &Architecture,
     training: Training,
 ) -> Vec<Dynamics> {
-    let members = MEMBERS;
-    (0..members).map(|member| train(fitter, base, architecture, training, member)).collect()
+    (0..MEMBERS).map(|member| train(fitter, base, architecture, training, member)).collect()
 }
 
 pub(super) fn train(
@@ -85,7 +84,7 @@ fn regularised(fitter: &Fitter, mut model: Dynamics, anchors: &[f64], steps: usi
     let (system, mut optimiser) = (model.system(fitter.ode), Levenberg::new(&model.values, anchors));
     let problem = fitter.problem(&model, &system, TOLERANCE);
     for done in (0..steps).step_by(STEPS_A_ROUND) {
-        let residuals = fitter.residuals(&model);
+        let residuals = problem.residuals(&model.values);
         let all = residuals.concat();
         let length = correlation_length(&residuals).min((all.len() as f64 / FEWEST_INDEPENDENT).max(1.0));
         let decay = mean_square(&all) * length * PRECISION;
