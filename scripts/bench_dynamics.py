@@ -1,16 +1,21 @@
 """Free-run errors and times on measured dynamical systems, beside those of their peer.
 
     bench_dynamics.py PHYSWEEP FOLDER [--methods calibrated residual auto] [--systems NAME ...] [--seeds 5] [--check]
+    bench_dynamics.py PHYSWEEP FOLDER --peer trajectory_peer.py [--systems NAME ...] [--seeds 5]
 
 FOLDER has `peer-errors.json`, and for each system a folder with `about.json`, `train.csv` and `test.csv`.
+With `--peer`, which needs jax and optax, the peer is run too, and both have the same single core.
 """
 
 import argparse
+import importlib
 import json
+import os
 import resource
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +58,34 @@ def trials(program: str, text: str) -> tuple[pd.DataFrame, float]:
     return table, (child_seconds() - before) / len(table)
 
 
+def compare(program: str, folder: Path, script: Path, seeds: int) -> None:
+    """Sets `calibrated` against the peer's least squares, and `residual` against its network."""
+    sys.path.insert(0, str(script.parent))
+    peer, about = importlib.import_module(script.stem), json.loads((folder / "about.json").read_text())
+    train, test = (peer.padded(pd.read_csv(folder / f"{part}.csv")) for part in ("train", "test"))
+    fitted = peer.fit_parameters(about, peer.jnp.array(list(about["parameters"].values()), float), train)
+    own, theirs = (
+        trials(program, sweep_text(folder, "calibrated", 1))[0],
+        peer.error(about, fitted, None, train),
+    )
+    # The peer's few fixed steps are part of its model, so its parameters are also scored on converged runs.
+    converged = peer.error(about | {"substeps": 64 * about["substeps"]}, fitted, None, train)
+    print(
+        f"  training error: calibrated {own['train_error'][0]:.7g}, peer {theirs:.7g}, converged {converged:.7g}"
+    )
+
+    began, clock = time.process_time(), time.perf_counter()
+    values, correction, loop_seconds = peer.fit_network(about, fitted, train, 0)
+    # The peer times its loop by the wall clock, which also counts other work on the core.
+    loop_seconds *= (time.process_time() - began) / (time.perf_counter() - clock)
+    own, seconds = trials(program, sweep_text(folder, "residual", seeds))
+    error = peer.error(about, values, correction, test)
+    print(f"  test error: residual {own['test_error'].fillna(float('inf')).median():.4g}, peer {error:.4g}")
+    print(
+        f"  CPU seconds: whole trial {seconds:.3g}, peer's loop {loop_seconds:.3g}: {loop_seconds / seconds:.1f} times"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
@@ -61,10 +94,16 @@ def main() -> None:
     parser.add_argument("--systems", nargs="+")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--check", action="store_true", help="fail if `auto` is above its limit")
+    parser.add_argument("--peer", type=Path, help="the peer's script")
     args = parser.parse_args()
+    if args.peer:
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     peers, missed = json.loads((args.folder / "peer-errors.json").read_text()), []
     for name in args.systems or peers:
         print(f"{name}: the peer has {peers.get(name)}")
+        if args.peer:
+            compare(args.program, args.folder / name, args.peer, args.seeds)
+            continue
         for method in args.methods:
             own, seconds = trials(args.program, sweep_text(args.folder / name, method, args.seeds))
             own["test_error"] = own["test_error"].fillna(float("inf"))

@@ -98,6 +98,42 @@ fn auto_finds_the_missing_friction_and_adds_nothing_to_right_equations() {
     assert!(error(3) < 0.007 && error(5) < 0.2 * error(1), "{:?}", [1, 3, 5].map(error));
 }
 
+/// A cart whose speed is pushed by `u`, and by a slow wind that is not measured. `drag` is missing from the equations.
+fn with_cart(drag: f64) -> TestDir {
+    let dir = TestDir::with(
+        "task = 'ode'\n[data]\npath = 'runs.csv'\ntime = 't'\ninputs = 'u'\noutputs = 'x'\n\
+         [equations]\nx = 'v'\nv = 'gain * u - damping * v + offset'\n[initial]\nv = '0'\n\
+         [parameters]\ngain = 2\ndamping = 2\noffset = 0\n[grid]\nmethod = ['calibrated', 'auto']",
+    );
+    let (mut table, mut x, mut v) = ("t,u,x\n".to_owned(), 0.0, 0.0);
+    for time in (0..800).map(|sample| f64::from(sample) / 10.0) {
+        let u = libm::sin(0.9 * time) + 0.7 * libm::sin(2.3 * time);
+        table += &format!("{time},{u},{x}\n");
+        for _ in 0..1000 {
+            let wind = 0.03 * libm::sin(0.13 * time) + 0.02 * libm::sin(0.31 * time);
+            (x, v) = (x + 1e-4 * v, v + 1e-4 * (u + wind - v - drag * v * v * v));
+        }
+    }
+    dir.write("runs.csv", table);
+    dir
+}
+
+#[test]
+fn auto_finds_missing_physics_under_a_disturbance_that_piles_up() {
+    assert_has(trials(&with_cart(0.5))[1].choice.as_deref().unwrap(), "v^3");
+    let without = trials(&with_cart(0.0));
+    assert!(without[1].test_error <= without[0].test_error, "{without:?}");
+}
+
+#[test]
+fn networks_and_searches_learn_the_missing_friction() {
+    let trials = trials(&TestDir::with(
+        "task = 'damped_pendulum'\n[grid]\nmethod = ['calibrated', 'embedded', 'physics_nas', 'adaptive_nas']",
+    ));
+    let errors: Vec<f64> = trials.iter().map(|trial| trial.test_error.unwrap()).collect();
+    assert!(errors[1..].iter().all(|&error| error < 0.3 * errors[0]), "{errors:?}");
+}
+
 #[test]
 fn stiffness_and_too_few_substeps_are_reported() {
     let prior = SPRING.replace("\"calibrated\"", "\"prior\"");

@@ -1,7 +1,8 @@
 //! Fits the equations' parameters. A free run of an oscillator has a local minimum for each slipped
 //! cycle, so the fit is also approached through short horizons, and from further starts.
 
-use super::fitter::{Fitter, correlation_length};
+use super::drift::correlation_length;
+use super::fitter::Fitter;
 use super::model::Dynamics;
 use crate::Result;
 use crate::learner::Fit;

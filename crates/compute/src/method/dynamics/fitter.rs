@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
+use super::drift::{Filter, drifts};
 use super::free_runs::FreeRuns;
 use super::model::Dynamics;
 use super::ode_of;
 use crate::data::rows::{Matrix, Rows};
 use crate::learner::Job;
 use crate::least_squares::{Solution, descend};
-use crate::linalg::{dot, mean_square};
+use crate::linalg::mean_square;
 use crate::task::ode::{Ode, SAMPLE, Stepping, System, spreads};
 use crate::{Cancel, Result};
 
@@ -22,6 +23,10 @@ pub(super) struct Fitter<'a> {
     pub rows: Cow<'a, Rows>,
     /// One over each output's spread.
     pub weights: Vec<f64>,
+    /// How much of the errors is taken for a random walk. With 0, fits are by plain least squares.
+    pub drift: f64,
+    /// The steps that the given equations take for a row at the rough tolerance, if they can be integrated.
+    pub given_work: Option<f64>,
     pub substeps: Option<usize>,
     pub seed: u64,
     pub retrain: u64,
@@ -31,11 +36,37 @@ pub(super) struct Fitter<'a> {
 impl<'a> Fitter<'a> {
     pub fn new(Job { task, train, seed, retrain, cancel, .. }: Job<'a>, substeps: Option<usize>) -> Self {
         let weights = spreads(&train.y).iter().map(|spread| 1.0 / spread).collect();
-        Self { ode: ode_of(task), rows: Cow::Borrowed(train), weights, substeps, seed, retrain, cancel }
+        let (ode, rows) = (ode_of(task), Cow::Borrowed(train));
+        let given = Dynamics::given(ode, substeps);
+        let trace =
+            given.system(ode).simulate(&given.values, &train.inputs.x, Stepping::new(ROUGH, substeps), false);
+        let given_work = trace.ok().map(|it| it.work as f64 / train.len() as f64);
+        Self { ode, rows, weights, drift: 0.0, given_work, substeps, seed, retrain, cancel }
     }
 
     pub fn with_rows(&self, rows: Rows) -> Self {
         Self { rows: Cow::Owned(rows), weights: self.weights.clone(), ..*self }
+    }
+
+    pub fn with_drift(&self, drift: f64) -> Fitter<'_> {
+        Fitter { drift, rows: Cow::Borrowed(&self.rows), weights: self.weights.clone(), ..*self }
+    }
+
+    /// With the drift under which this model's errors are likeliest.
+    pub fn with_drift_of(&self, model: &Dynamics) -> Fitter<'_> {
+        let states = self.states(model).ok();
+        let deviance = |drift| {
+            let (residuals, log_determinant) = self.innovations(states.as_ref(), drift);
+            self.targets() as f64 * libm::log(mean_square(&residuals.concat())) + log_determinant
+        };
+        let lower = |best: (f64, f64), next: (f64, f64)| if next.0 < best.0 { next } else { best };
+        self.with_drift(drifts().map(|it| (deviance(it), it)).fold((f64::INFINITY, 0.0), lower).1)
+    }
+
+    /// Whether an output's state starts from its measurement on this row.
+    pub fn restarts(&self, row: usize, output: usize) -> bool {
+        let x = self.rows.inputs.x.row(row);
+        x[SAMPLE] == 0.0 || !x[self.ode.start_columns()][output].is_nan()
     }
 
     /// Each row's number in its run.
@@ -59,7 +90,8 @@ impl<'a> Fitter<'a> {
         let mut rows = Rows::clone(&self.rows);
         for (row, _) in self.samples().enumerate().filter(|(_, sample)| *sample > 0 && sample % horizon == 0)
         {
-            rows.inputs.x.row_mut(row)[self.ode.start_columns()].copy_from_slice(self.rows.y.row(row));
+            let starts = rows.inputs.x.row_mut(row)[self.ode.start_columns()].iter_mut();
+            starts.zip(self.rows.y.row(row)).filter(|it| !it.1.is_nan()).for_each(|(start, &it)| *start = it);
         }
         self.with_rows(rows)
     }
@@ -80,23 +112,41 @@ impl<'a> Fitter<'a> {
         Ok(system.simulate(&model.values, &self.rows.inputs.x, self.stepping(ROUGH), false)?.states)
     }
 
-    /// The weighted residuals of each output that has any. They are NaN if the model cannot be integrated.
+    /// The weighted and whitened residuals of each output. They are NaN if the model cannot be integrated.
     pub fn residuals(&self, model: &Dynamics) -> Vec<Vec<f64>> {
         self.residuals_of(self.states(model).ok().as_ref())
     }
 
     pub fn residuals_of(&self, states: Option<&Matrix>) -> Vec<Vec<f64>> {
+        self.innovations(states, self.drift).0
+    }
+
+    /// It also gives the log determinant of the errors' covariance.
+    fn innovations(&self, states: Option<&Matrix>, drift: f64) -> (Vec<Vec<f64>>, f64) {
         let of_output = |(output, &state): (usize, &usize)| {
-            let targets = self.rows.y.column(output).enumerate().filter(|(_, target)| !target.is_nan());
-            let simulated = |row| states.map_or(f64::NAN, |states| states.row(row)[state]);
-            targets.map(|(row, target)| (simulated(row) - target) * self.weights[output]).collect()
+            let (mut filter, mut residuals) = (Filter::new(drift, 1), Vec::new());
+            for (row, target) in self.rows.y.column(output).enumerate() {
+                filter.advance(self.restarts(row, output));
+                if !target.is_nan() {
+                    let simulated = states.map_or(f64::NAN, |states| states.row(row)[state]);
+                    let mut residual = [(simulated - target) * self.weights[output]];
+                    filter.whiten(&mut residual);
+                    residuals.extend(residual);
+                }
+            }
+            (residuals, filter.log_determinant)
         };
-        self.ode.measured.iter().enumerate().map(of_output).collect()
+        let (residuals, logs): (_, Vec<f64>) = self.ode.measured.iter().enumerate().map(of_output).unzip();
+        (residuals, logs.iter().sum())
     }
 
     /// The mean squared residual, which is infinite for a model that cannot be integrated.
     pub fn loss(&self, model: &Dynamics) -> f64 {
-        Some(mean_square(&self.residuals(model).concat()))
+        self.loss_of(self.states(model).ok().as_ref())
+    }
+
+    pub fn loss_of(&self, states: Option<&Matrix>) -> f64 {
+        Some(mean_square(&self.residuals_of(states).concat()))
             .filter(|it| it.is_finite())
             .unwrap_or(f64::INFINITY)
     }
@@ -131,12 +181,4 @@ impl<'a> Fitter<'a> {
             )
         })
     }
-}
-
-/// How many neighbouring residuals carry as much news as one independent one, if they follow a
-/// first-order autoregression. The residuals of a free run drift slowly wherever physics is missing.
-pub(super) fn correlation_length(residuals: &[Vec<f64>]) -> f64 {
-    let lagged: f64 = residuals.iter().filter(|it| !it.is_empty()).map(|it| dot(it, &it[1..])).sum();
-    let correlation = (lagged / residuals.iter().map(|it| dot(it, it)).sum::<f64>()).max(0.0);
-    (1.0 + correlation) / (1.0 - correlation)
 }

@@ -13,30 +13,32 @@ const TRIES: usize = 10;
 /// As a multiple of the loss.
 const FIRST_DAMPING: f64 = 10.0;
 
+/// A normal prior for each value.
+pub(super) struct Prior {
+    /// What the values decay to.
+    pub centres: Vec<f64>,
+    /// The change of each value that is damped and penalised as much as a unit change of a weight.
+    pub spreads: Vec<f64>,
+}
+
 pub(super) struct Levenberg<'a> {
-    /// Where the weights started, which is where they decay to. They are the last of the values.
-    anchors: &'a [f64],
-    /// The change of each value that is damped as much as a unit change of a weight.
-    sizes: Vec<f64>,
+    prior: &'a Prior,
     damping: Option<f64>,
 }
 
 impl<'a> Levenberg<'a> {
-    pub fn new(values: &[f64], anchors: &'a [f64]) -> Self {
-        let own = values[..values.len() - anchors.len()]
-            .iter()
-            .map(|it| if it.is_normal() { it.abs() } else { 1.0 });
-        Self { anchors, sizes: own.chain(anchors.iter().map(|_| 1.0)).collect(), damping: None }
+    pub fn new(prior: &'a Prior) -> Self {
+        Self { prior, damping: None }
     }
 
-    /// Lowers the sum of squared residuals plus `decay` times the weights' squared distance from their
-    /// anchors. It gives the share by which that fell, or `None` if no step lowers it.
+    /// Lowers the sum of squared residuals plus `decay` times the values' squared distance from their
+    /// centres. It gives the share by which that fell, or `None` if no step lowers it.
     pub fn step(&mut self, problem: &FreeRuns, values: &mut Vec<f64>, decay: f64) -> Option<f64> {
-        let (count, first, anchors) = (values.len(), values.len() - self.anchors.len(), self.anchors);
+        let (count, Prior { centres, spreads }) = (values.len(), self.prior);
+        let distance = |values: &[f64], at: usize| (values[at] - centres[at]) / spreads[at];
         let penalty = |values: &[f64]| {
-            let moves: Vec<f64> =
-                values[first..].iter().zip(anchors).map(|(value, anchor)| value - anchor).collect();
-            decay * dot(&moves, &moves)
+            let distances: Vec<f64> = (0..count).map(|at| distance(values, at)).collect();
+            decay * dot(&distances, &distances)
         };
         let mut factor = Triangle::zeros(count + 1);
         problem.linearise(values, &mut |block| factor.absorb(block));
@@ -46,12 +48,10 @@ impl<'a> Levenberg<'a> {
         for _ in 0..TRIES {
             // One row for each value holds both its damping and its decay.
             let mut rows = vec![0.0; count * (count + 1)];
+            let root = (*damping + decay).sqrt();
             for at in 0..count {
-                let (decay, moved) =
-                    at.checked_sub(first).map_or((0.0, 0.0), |it| (decay, values[at] - anchors[it]));
-                let root = (*damping + decay).sqrt();
                 (rows[at * count + at], rows[count * count + at]) =
-                    (root / self.sizes[at], decay * moved / root);
+                    (root / spreads[at], decay * distance(values, at) / root);
             }
             let mut damped = factor.clone();
             damped.absorb(&mut rows);

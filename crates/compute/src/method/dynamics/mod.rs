@@ -5,13 +5,18 @@
 
 mod auto;
 mod calibrate;
+mod drift;
 mod fitter;
 mod free_runs;
+mod layers;
 mod levenberg;
 mod model;
 mod network;
+mod scales;
 mod screen;
 mod search;
+mod selection;
+mod supernet;
 mod term;
 mod train;
 mod validation;
@@ -34,14 +39,15 @@ pub(crate) const SUBSTEPS: Setting = Setting::new(
     "Steps between two samples of equations of motion; with 0, as many as converge",
 );
 
-const VERSION: u32 = 1;
-const METHODS: [&str; 10] = [
+const VERSION: u32 = 2;
+const METHODS: [&str; 11] = [
     "prior",
     "calibrated",
     "naive",
     "residual",
     "embedded",
     "graph",
+    "physics_nas",
     "adaptive_nas",
     "random_nas",
     "random_search",
@@ -132,9 +138,9 @@ fn configure(
 ) -> Result<Box<dyn Learner>> {
     let (ode, substeps) = (ode_of(task), read_substeps(settings));
     let architecture = match name {
-        "naive" => Some(network::one_layer(&[Op::Fc])),
-        "residual" => Some(network::one_layer(&[Op::Fc, Op::Skip])),
-        "embedded" => Some(network::one_layer(&[Op::Physics])),
+        "naive" => Some(layers::one_layer(&[Op::Fc])),
+        "residual" => Some(layers::one_layer(&[Op::Fc, Op::Skip])),
+        "embedded" => Some(layers::one_layer(&[Op::Physics])),
         "graph" => Some(
             settings
                 .text(named(declared, "architecture"), "h1 = fc_relu(both); y = skip(prior) + fc(h1)")
@@ -153,8 +159,8 @@ fn configure(
         "auto" => Approach::Auto,
         _ => {
             let training = Training::read(declared, settings);
-            let typical = network::one_layer(&[Op::Fc]);
-            network::check_size(ode, architecture.as_ref().unwrap_or(&typical), training.hidden)?;
+            let typical = layers::one_layer(&[Op::Fc]);
+            layers::check_size(ode, architecture.as_ref().unwrap_or(&typical), training.hidden)?;
             Approach::Network(architecture, training)
         }
     };
@@ -172,7 +178,7 @@ impl Learner for Configured {
             Approach::Network(_, training) => {
                 Training { steps: train::MEMBERS * training.steps, ..training }.cost(ode, rows)
             }
-            Approach::Auto => Training { steps: 200, ..Training::DEFAULT }.cost(ode, rows),
+            Approach::Auto => Training { steps: 400, ..Training::DEFAULT }.cost(ode, rows),
         };
         Ok(Cost { nanoseconds: of_fit + nanoseconds, bytes: bytes + own })
     }
@@ -191,7 +197,7 @@ impl Learner for Configured {
             Approach::Network(own, training) => {
                 let found = || job.architecture.expect("its search ran first").parse();
                 let architecture = own.clone().map_or_else(found, Ok)?;
-                let base = train::base(&fitter, network::reads_physics(&architecture))?;
+                let base = train::base(&fitter, layers::reads_physics(&architecture))?;
                 Ensemble::fit(fitter.ode, train::ensemble(&fitter, &base, &architecture, *training))
             }
         };

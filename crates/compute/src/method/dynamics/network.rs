@@ -1,22 +1,26 @@
 //! A small network as part of the formula for the derivatives.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
+use super::layers::{learnt_states, reads_physics, shape, starts_at_physics, weight_count};
+use super::levenberg::Prior;
 use super::model::variables;
 use crate::formula::Binary::{Add, Divide, Max, Min, Multiply, Subtract};
 use crate::formula::{Graph, Term, Unary};
 use crate::net::architecture::{Architecture, Link, Op, State};
 use crate::seed::Stream;
 use crate::task::ode::{Instant, Ode};
-use crate::{ComputeError, Result};
 
-/// A step of training takes time in proportion to the square of the weights.
-const MOST_WEIGHTS: usize = 2000;
 /// Without physics, each state is drawn toward its mean at this share of its typical rate, so that
 /// an untrained network's runs stay bounded.
 const LEAK: f64 = 0.1;
 /// The spread of a unit's sum, for inputs and weights of size 1. At 1, the units would start out nearly linear.
 const GAIN: f64 = 2.0;
+/// Where the factors start, and the spread of those on the states and inputs.
+const FACTOR: f64 = 0.5;
+const RELEVANCE_SPREAD: f64 = 0.3;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Network {
@@ -30,57 +34,6 @@ pub(super) struct Network {
     pub sizes: Vec<f64>,
 }
 
-/// One hidden layer on the states and inputs. Of the last operations, a skip takes the equations.
-pub(super) fn one_layer(last: &[Op]) -> Architecture {
-    let hidden = State::Hidden(1);
-    let last = last
-        .iter()
-        .map(|&op| Link::new(State::Output, op, if op == Op::Skip { State::Prior } else { hidden }));
-    Architecture::new(last.chain([Link::new(hidden, Op::FcRelu, State::X)]))
-}
-
-/// Whether the equations give the derivatives before any training.
-pub(super) fn starts_at_physics(architecture: &Architecture) -> bool {
-    architecture.links().iter().any(|it| it.node == State::Output && matches!(it.op, Op::Skip | Op::Physics))
-}
-
-pub(super) fn reads_physics(architecture: &Architecture) -> bool {
-    let is_prior = |link: &Link| matches!(link.source, State::Prior | State::Both);
-    architecture.has(Op::Physics) || architecture.links().iter().any(is_prior)
-}
-
-/// The states whose derivatives the network's last layers give.
-fn learnt_states(ode: &Ode, architecture: &Architecture) -> Vec<usize> {
-    (0..ode.states()).filter(|&state| !(starts_at_physics(architecture) && ode.is_kinematic(state))).collect()
-}
-
-/// The inputs and the outputs of a link's layer. A skip has none.
-fn shape(ode: &Ode, architecture: &Architecture, link: &Link, hidden: usize) -> [usize; 2] {
-    let seen = ode.states() + ode.input_columns().len();
-    let inputs = match link.source {
-        State::X | State::X2 => seen,
-        State::Prior => ode.states(),
-        State::Both => seen + ode.states(),
-        _ => hidden,
-    };
-    match link.op {
-        Op::Skip => [0, 0],
-        Op::FcRelu => [inputs, hidden],
-        Op::Fc => [inputs, learnt_states(ode, architecture).len()],
-        Op::Physics => [inputs, ode.free.len()],
-    }
-}
-
-pub(super) fn check_size(ode: &Ode, architecture: &Architecture, hidden: usize) -> Result<()> {
-    let shapes = architecture.links().iter().map(|link| shape(ode, architecture, link, hidden));
-    match shapes.map(|[inputs, outputs]| (inputs + 1) * outputs).sum::<usize>() {
-        count if count > MOST_WEIGHTS => Err(ComputeError(format!(
-            "its network would have {count} weights, and one inside equations of motion can have {MOST_WEIGHTS}; lower `hidden`"
-        ))),
-        _ => Ok(()),
-    }
-}
-
 impl Network {
     fn parsed(&self) -> Architecture {
         self.architecture.parse().expect("it was written from an architecture")
@@ -90,16 +43,48 @@ impl Network {
         reads_physics(&self.parsed())
     }
 
-    /// Each unit's weights and then its bias. Beside physics, the last layers start at 0.
-    pub fn initial_weights(&self, ode: &Ode, stream: &mut Stream) -> Vec<f64> {
-        let (architecture, mut weights) = (self.parsed(), Vec::new());
-        let last = if starts_at_physics(&architecture) && ode.has_physics { 0.0 } else { 0.1 };
+    /// The weights begin with a factor on each state and input, and one on each unit of the last layers.
+    fn factors(&self, ode: &Ode, architecture: &Architecture) -> usize {
+        let last = architecture.links().iter().filter(|link| link.node == State::Output);
+        self.units.len() + last.map(|link| shape(ode, architecture, link, self.hidden)[1]).sum::<usize>()
+    }
+
+    /// The factors, and then each unit's weights and its bias. Beside physics, the last layers start at 0.
+    ///
+    /// Weights decay to their starts. Beside physics the factors decay to 0, which is automatic relevance
+    /// determination: the network comes to ignore a variable, or to leave an equation alone,
+    /// unless the data speak for it.
+    pub fn initial_weights(&self, ode: &Ode, stream: &mut Stream) -> (Vec<f64>, Prior) {
+        let architecture = self.parsed();
+        let factors = self.factors(ode, &architecture);
+        let (mut weights, is_residual) =
+            (vec![FACTOR; factors], starts_at_physics(&architecture) && ode.has_physics);
         for link in architecture.links() {
             let [inputs, outputs] = shape(ode, &architecture, link, self.hidden);
-            let deviation = if link.node == State::Output { last } else { 1.0 };
+            let deviation = if link.node != State::Output {
+                1.0
+            } else if is_residual {
+                0.0
+            } else {
+                0.1
+            };
             weights.extend((0..(inputs + 1) * outputs).map(|_| stream.normal(0.0, deviation)));
         }
-        weights
+        let mut prior = Prior { centres: weights.clone(), spreads: vec![1.0; weights.len()] };
+        if is_residual {
+            prior.centres[..factors].fill(0.0);
+            prior.spreads[..self.units.len()].fill(RELEVANCE_SPREAD);
+        }
+        (weights, prior)
+    }
+
+    /// Where a link's layer is among the weights.
+    pub fn weights_of(&self, ode: &Ode, link: &Link) -> Range<usize> {
+        let architecture = self.parsed();
+        let count = |link| weight_count(ode, &architecture, link, self.hidden);
+        let earlier = architecture.links().iter().take_while(|it| *it != link).map(count);
+        let first = self.factors(ode, &architecture) + earlier.sum::<usize>();
+        first..first + count(link)
     }
 
     /// The derivatives, where `physics` gives those of the equations alone.
@@ -124,6 +109,16 @@ impl Network {
             slopes =
                 x.iter().zip(&self.rates).map(|(&it, rate)| graph.with(Multiply, it, -LEAK * rate)).collect();
         }
+        let factors = weights.split_off(..self.factors(ode, &architecture)).expect("the factors come first");
+        let mut factors = factors.iter();
+        let mut scaled = |graph: &mut Graph, terms: Vec<Term>| -> Vec<Term> {
+            terms
+                .into_iter()
+                .zip(&mut factors)
+                .map(|(it, &factor)| graph.binary(Multiply, it, factor))
+                .collect()
+        };
+        let x = scaled(graph, x);
         let mut nodes = vec![(State::Both, [&x[..], &of_prior].concat()), (State::Prior, of_prior)];
         nodes.extend([(State::X2, x.clone()), (State::X, x)]);
         for link in architecture.links() {
@@ -131,6 +126,7 @@ impl Network {
             let [inputs, outputs] = shape(ode, &architecture, link, self.hidden);
             let own = weights.split_off(..(inputs + 1) * outputs).expect("each layer has its weights");
             let layer: Vec<Term> = own.chunks(inputs + 1).map(|unit| affine(graph, &source, unit)).collect();
+            let layer = if link.node == State::Output { scaled(graph, layer) } else { layer };
             match (link.node, link.op) {
                 (State::Output, Op::Skip) => {}
                 (State::Output, Op::Physics) => {

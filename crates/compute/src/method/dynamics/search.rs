@@ -3,10 +3,10 @@
 use physweep_records::SearchOutcome;
 
 use super::fitter::Fitter;
+use super::layers::{check_size, one_layer, reads_physics};
 use super::model::Dynamics;
-use super::network::{check_size, reads_physics};
 use super::validation::{Fold, folds};
-use super::{Training, ode_of, read_substeps, train};
+use super::{Training, ode_of, read_substeps, supernet, train};
 use crate::learner::{Cost, Job, Search};
 use crate::net::architecture::{Architecture, Link, Op, State};
 use crate::seed::Stream;
@@ -21,9 +21,16 @@ const JUDGING_FOLDS: usize = 2;
 /// A graph must bring the held-out loss under this share of the best so far, which is no larger.
 const GAIN: f64 = 0.9;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Strategy {
+    OneShot,
+    Growing,
+    OneDraw,
+    BestDraw,
+}
+
 struct GraphSearch {
-    /// How many graphs are drawn at random. With none, the search grows a graph.
-    draws: usize,
+    strategy: Strategy,
     training: Training,
     substeps: Option<usize>,
 }
@@ -34,32 +41,42 @@ pub(super) fn configure(
     settings: &mut Settings,
     _: &dyn Task,
 ) -> Result<Box<dyn Search>> {
-    let draws = match name {
-        "random_nas" => 1,
-        "random_search" => DRAWS,
-        _ => 0,
+    let strategy = match name {
+        "physics_nas" => Strategy::OneShot,
+        "random_nas" => Strategy::OneDraw,
+        "random_search" => Strategy::BestDraw,
+        _ => Strategy::Growing,
     };
     let training = Training::read(declared, settings);
     let training = Training { steps: training.steps.div_ceil(2), ..training };
-    Ok(Box::new(GraphSearch { draws, training, substeps: read_substeps(settings) }))
+    Ok(Box::new(GraphSearch { strategy, training, substeps: read_substeps(settings) }))
 }
 
 impl Search for GraphSearch {
     fn cost(&self, task: &dyn Task, rows: usize) -> Result<Cost> {
-        let (one, graphs) = (self.training.cost(ode_of(task), rows), if self.draws == 1 { 0 } else { DRAWS });
+        let (one, graphs) = (
+            self.training.cost(ode_of(task), rows),
+            if self.strategy == Strategy::OneDraw { 0 } else { DRAWS },
+        );
         Ok(Cost { nanoseconds: one.nanoseconds * (graphs * JUDGING_FOLDS) as f64, ..one })
     }
 
     fn search(&self, job: Job) -> Result<SearchOutcome> {
         let fitter = Fitter::new(job, self.substeps);
         let mut stream = Stream::new(job.seed, "random graphs", 0);
-        let best = if self.draws == 1 {
+        let best = if self.strategy == Strategy::OneDraw {
             draw(fitter.ode, &mut stream)
         } else {
             let mut judge = Judge::new(&fitter, self.training)?;
-            (0..self.draws).for_each(|_| judge.consider(draw(fitter.ode, &mut stream)));
-            if self.draws == 0 {
-                grow(fitter.ode, &mut judge)?;
+            match self.strategy {
+                Strategy::OneShot => {
+                    let (fold, base) = &judge.folds[0];
+                    let found = supernet::pruned(fold, base, self.training)?;
+                    judge.consider(one_layer(&[Op::Fc, Op::Skip]));
+                    judge.consider(found);
+                }
+                Strategy::Growing => grow(fitter.ode, &mut judge)?,
+                _ => (0..DRAWS).for_each(|_| judge.consider(draw(fitter.ode, &mut stream))),
             }
             judge.best.ok_or_else(|| ComputeError::new("every graph has too many weights; lower `hidden`"))?.1
         };
@@ -94,7 +111,7 @@ fn grow(ode: &Ode, judge: &mut Judge) -> Result<()> {
     Ok(())
 }
 
-fn has_parameters(ode: &Ode) -> bool {
+pub(super) fn has_parameters(ode: &Ode) -> bool {
     ode.has_physics && !ode.free.is_empty()
 }
 
@@ -146,7 +163,7 @@ impl<'a> Judge<'a> {
         let loss = |(fold, calibrated): &(Fold, Dynamics)| {
             let given = Dynamics::given(self.ode, calibrated.substeps);
             let base = if reads_physics(&architecture) { calibrated } else { &given };
-            fold.held_out.loss(&train::train(&fold.kept, base, &architecture, self.training, 0))
+            fold.loss(&train::train(&fold.kept, base, &architecture, self.training, 0))
         };
         self.latest = self.folds.iter().map(loss).sum();
         if self.best.as_ref().is_none_or(|(least, _)| self.latest < GAIN * least) {

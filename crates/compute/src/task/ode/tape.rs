@@ -10,6 +10,8 @@ enum Operation {
     Multiply,
     Divide,
     Sqrt,
+    Min,
+    Max,
     Unary(Unary),
     Binary(Binary),
     /// It holds the place of the condition.
@@ -45,6 +47,8 @@ impl Tape {
                 Node::Binary(Binary::Subtract, a, b) => (Operation::Subtract, a, b),
                 Node::Binary(Binary::Multiply, a, b) => (Operation::Multiply, a, b),
                 Node::Binary(Binary::Divide, a, b) => (Operation::Divide, a, b),
+                Node::Binary(Binary::Min, a, b) => (Operation::Min, a, b),
+                Node::Binary(Binary::Max, a, b) => (Operation::Max, a, b),
                 Node::Binary(operation, a, b) => (Operation::Binary(operation), a, b),
                 Node::If(condition, then, otherwise) => (Operation::If(place(condition)), then, otherwise),
             };
@@ -64,6 +68,9 @@ impl Tape {
                 Operation::Multiply => a * b,
                 Operation::Divide => a / b,
                 Operation::Sqrt => a.sqrt(),
+                Operation::Min if a <= b || a.is_nan() => a,
+                Operation::Max if a >= b || a.is_nan() => a,
+                Operation::Min | Operation::Max => b,
                 Operation::Unary(operation) => operation.of(a),
                 Operation::Binary(operation) => operation.of(a, b),
                 Operation::If(condition) if memory[condition as usize] != 0.0 => a,
