@@ -5,7 +5,7 @@
 use physweep_records::Layout;
 
 use super::{Context, Figure, Series};
-use crate::draw::{INK, LegendEntry, Panel, Pen, Point, SOFT, Scale};
+use crate::draw::{LegendEntry, Marker, Panel, Pen, Point, SOFT, Scale};
 use crate::question::Question;
 use crate::study::{Cell, Prediction, Role};
 
@@ -16,6 +16,8 @@ const MOST_SAMPLES: usize = 1024;
 /// A run with at most this many samples has its measurements drawn as points.
 const MOST_POINTS: usize = 100;
 const HORIZONS: usize = 16;
+/// No method has this grey, and their thin lines show on it.
+const MEASURED: &str = "#a9afb7";
 
 fn runs(samples: &[Prediction]) -> impl Iterator<Item = &[Prediction]> {
     samples.chunk_by(|_, next| next.inputs[0] > 0.0)
@@ -32,9 +34,11 @@ fn is_learned(cell: &&Cell) -> bool {
 pub fn against_time(context: &Context, settings: &[Vec<&Cell>]) -> Option<Figure> {
     let (study, details) = (context.study, context.details);
     let (schema, outputs) = (&study.about.schema, study.about.schema.outputs.len().min(MOST_OUTPUTS));
-    let (measured, prior) = (Pen::plain(INK, 1.8), Pen::plain(SOFT, 1.2).dashed(1));
+    let (measured, prior) = (Pen::plain(MEASURED, 3.5), Pen::plain(SOFT, 1.2).dashed(1));
     let mut keys = vec![LegendEntry::new("measured", measured), LegendEntry::new("prior", prior)];
     keys.extend(context.legend(settings.iter().flatten().copied().filter(is_learned)));
+    // Only measurements are drawn as points, so a method's marker would be taken for them.
+    keys.iter_mut().for_each(|key| key.pen.marker = Marker::None);
 
     let draw = |cells: &[&Cell], run: usize, output: usize, width| {
         let curve = |cell: &Cell, value: fn(&Prediction) -> &[f64]| -> Option<Vec<Point>> {

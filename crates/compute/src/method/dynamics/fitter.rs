@@ -11,7 +11,7 @@ use crate::learner::Job;
 use crate::least_squares::{Solution, descend};
 use crate::linalg::mean_square;
 use crate::task::ode::{Ode, SAMPLE, Stepping, System, spreads};
-use crate::{Cancel, Result};
+use crate::{Cancel, ParallelMap, Result};
 
 /// The integrator's tolerance while models are compared. The chosen one is refined afterwards.
 pub(super) const ROUGH: f64 = 1e-5;
@@ -31,17 +31,21 @@ pub(super) struct Fitter<'a> {
     pub seed: u64,
     pub retrain: u64,
     pub cancel: &'a Cancel,
+    pub parallel: &'a ParallelMap,
 }
 
 impl<'a> Fitter<'a> {
-    pub fn new(Job { task, train, seed, retrain, cancel, .. }: Job<'a>, substeps: Option<usize>) -> Self {
+    pub fn new(
+        Job { task, train, seed, retrain, cancel, parallel, .. }: Job<'a>,
+        substeps: Option<usize>,
+    ) -> Self {
         let weights = spreads(&train.y).iter().map(|spread| 1.0 / spread).collect();
         let (ode, rows) = (ode_of(task), Cow::Borrowed(train));
         let given = Dynamics::given(ode, substeps);
         let trace =
             given.system(ode).simulate(&given.values, &train.inputs.x, Stepping::new(ROUGH, substeps), false);
         let given_work = trace.ok().map(|it| it.work as f64 / train.len() as f64);
-        Self { ode, rows, weights, drift: 0.0, given_work, substeps, seed, retrain, cancel }
+        Self { ode, rows, weights, drift: 0.0, given_work, substeps, seed, retrain, cancel, parallel }
     }
 
     pub fn with_rows(&self, rows: Rows) -> Self {

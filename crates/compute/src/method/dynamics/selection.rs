@@ -59,8 +59,9 @@ pub(super) fn with_terms(
 }
 
 fn with_best_term(fitter: &Fitter, folds: &[Fold], model: &Dynamics) -> Option<Validated> {
-    let fitted = promising(fitter, model, FITTED).into_iter().map(|start| fitter.improve(start, 15));
-    let mut fitted: Vec<(f64, Dynamics)> = fitted.map(|model| (fitter.loss(&model), model)).collect();
+    let fitted = fitter.parallel.map(promising(fitter, model, FITTED), |start| fitter.improve(start, 15));
+    let mut fitted: Vec<(f64, Dynamics)> =
+        fitted.into_iter().map(|model| (fitter.loss(&model), model)).collect();
     fitted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let allowed = fitter.loss(model) * GAIN.sqrt().min(libm::exp(-LEAST_DEVIANCE / fitter.targets() as f64));
     let hopeful = fitted.into_iter().take(VALIDATED).filter(|(loss, _)| *loss < allowed);

@@ -44,7 +44,7 @@ pub(super) fn ensemble(
     architecture: &Architecture,
     training: Training,
 ) -> Vec<Dynamics> {
-    (0..MEMBERS).map(|member| train(fitter, base, architecture, training, member)).collect()
+    fitter.parallel.map(0..MEMBERS, |member| train(fitter, base, architecture, training, member))
 }
 
 pub(super) fn train(

@@ -41,9 +41,9 @@ pub(super) struct Validated {
 }
 
 impl Validated {
-    pub fn new(&Fitter { drift, .. }: &Fitter, model: Dynamics, folds: &[Fold]) -> Self {
+    pub fn new(&Fitter { drift, parallel, .. }: &Fitter, model: Dynamics, folds: &[Fold]) -> Self {
         let refit = |fold: &Fold| fold.kept.with_drift(drift).improve(model.clone(), 12);
-        let of_folds: Vec<_> = folds.iter().map(refit).collect();
+        let of_folds = parallel.map(folds, refit);
         let losses = folds.iter().zip(&of_folds).map(|(fold, model)| fold.loss(model)).collect();
         Self { model, drift, of_folds, losses }
     }
