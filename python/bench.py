@@ -1,6 +1,6 @@
 """Measures what Python adds to the library.
 
-Usage: bench.py LIBRARY_CALLS, which is the example of that name, built with the same profile as the package.
+Usage: python -P bench.py LIBRARY_CALLS, which is the example of that name, built as the package was.
 Times are CPU times, except for the speed-up on two cores, which needs an idle machine.
 """
 

@@ -182,7 +182,7 @@ def test_bad_input_is_named(tank, options, message):
 def test_ctrl_c_stops_a_fit_that_holds_no_gil(tank):
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        Regressor(method="naive", protocol="paper", epochs=1_000_000).fit(tank, "drag")
+        Regressor(method="naive", protocol="paper", epochs=10**6, min_learning_rate=0).fit(tank, "drag")
     used = time.process_time()
     time.sleep(0.3)
     assert time.process_time() - used < 0.05, "the fit went on in the background"

@@ -62,7 +62,8 @@ impl Model {
             (table.py(), Table::new(table)?, Raised::default(), Cancel::default());
         let function = function.map(|it| prior::function(it, raised.clone())).transpose()?;
         let settings = settings.into_iter().map(|(name, value)| (name, value.into())).collect();
-        let (token, is_tiny) = (cancel.clone(), table.is_tiny());
+        // No estimate can tell how long a function takes.
+        let (token, is_tiny) = (cancel.clone(), table.is_tiny() && function.is_none());
         let prepare = move || {
             let (mut definition, options) = parse_problem(&problem)?;
             definition.function = function;
