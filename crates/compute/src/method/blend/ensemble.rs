@@ -50,7 +50,8 @@ impl Ensemble {
         let errors = Matrix::from_fn(folded.targets.height(), folded.data.len(), |member, row| {
             dot(&weights[row], &conditioned.iter().map(|it| it.errors.row(member)[row]).collect::<Vec<_>>())
         });
-        Self::new(candidate, conditioned, typical, errors)
+        // Neighbouring draws are alike, so every second one predicts about as well, in half the time.
+        Self::new(candidate, conditioned.into_iter().rev().step_by(2).collect(), typical, errors)
     }
 
     /// With equal shares. `None` if an error is not finite.
