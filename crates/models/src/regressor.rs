@@ -137,9 +137,6 @@ pub struct PreparedFit {
 
 impl PreparedFit {
     pub fn fit(self, cancel: &Cancel) -> Result<Trained, Error> {
-        // Once glibc has freed a block this large, it keeps so much in hand. Otherwise it returns each
-        // matrix's pages to the system and takes them again, which doubles the time of a small `auto`.
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
         let options = FitOptions {
             seed: self.seed,
             cancel: cancel.clone(),

@@ -84,6 +84,6 @@ impl Ridge<'_> {
         let coefficients =
             self.moments.rows().flat_map(|moments| self.basis.solve_upper(factor.solve(moments)));
         let coefficients = Matrix::new(self.moments.height(), self.moments.width(), coefficients.collect());
-        Some(Gp { covariance: self.covariance.clone(), coefficients })
+        Some(Gp::new(self.covariance.clone(), coefficients))
     }
 }

@@ -5,7 +5,7 @@ use crate::data::rows::Matrix;
 use crate::linalg::{LANES, Lanes, Vectors, zero_vectors};
 
 /// It has a feature for each of the covariance's weights.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Points {
     pub(super) count: usize,
     pub(super) features: usize,

@@ -1,6 +1,7 @@
 //! A covariance conditioned on rows: its predictions, and its errors on groups that it has not seen.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,9 @@ pub struct Gp {
     pub covariance: Covariance,
     /// A row for each output, and a column for each centre.
     pub coefficients: Matrix,
+    /// The centres as the covariance sees them. They are most of the work of predicting a few rows.
+    #[serde(skip)]
+    points: OnceLock<Points>,
 }
 
 pub struct Conditioned {
@@ -59,7 +63,7 @@ impl Covariance {
                 }
             }
         }
-        Some(Conditioned { gp: Gp { covariance: self, coefficients }, errors, variances })
+        Some(Conditioned { gp: Gp::new(self, coefficients), errors, variances })
     }
 }
 
@@ -85,14 +89,27 @@ pub(super) fn held_out_covariances(factor: &Cholesky, data: &TrainingSet) -> Opt
 }
 
 impl Gp {
+    pub fn new(covariance: Covariance, coefficients: Matrix) -> Self {
+        Self { covariance, coefficients, points: OnceLock::new() }
+    }
+
     /// Adds `weight` times the predictions to `sums`, which has a row for each output.
     pub fn add_predictions(&self, weight: f64, centres: &Matrix, rows: &Matrix, sums: &mut Matrix) {
-        let centres = Points::new(&self.covariance, centres);
-        let coefficients = &self.coefficients;
+        let centres = self.points.get_or_init(|| Points::new(&self.covariance, centres));
+        let (terms, coefficients) = (&self.covariance.terms, &self.coefficients);
+        if rows.height() == 1 {
+            // A single row would leave most lanes empty, so the centres fill them. The sums keep their order.
+            let covariances = Points::new(&self.covariance, rows).against(centres, terms);
+            for (output, coefficients) in coefficients.rows().enumerate() {
+                let products = coefficients.iter().zip(covariances.row(0)).map(|(a, b)| a * b);
+                sums.row_mut(output)[0] += weight * products.fold(0.0, |sum, product| sum + product);
+            }
+            return;
+        }
         let by_centre =
             Panel::from_fn(coefficients.width(), sums.height(), |centre, at| coefficients.row(at)[centre]);
         for (first, chunk) in chunks(rows, 0..rows.height()) {
-            let covariances = centres.against(&Points::new(&self.covariance, &chunk), &self.covariance.terms);
+            let covariances = centres.against(&Points::new(&self.covariance, &chunk), terms);
             let predictions = by_centre.transposed_times(&covariances);
             for output in 0..sums.height() {
                 add_scaled(&mut sums.row_mut(output)[first..], weight, predictions.row(output));

@@ -1,5 +1,7 @@
 //! A Gaussian process's predictive variance, relative to that of a typical row. It shapes the intervals.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use super::covariance::Covariance;
@@ -18,6 +20,9 @@ pub struct PredictiveVariance {
     known: TrainingSet,
     /// The median held-out variance.
     typical: f64,
+    /// The factor of the known rows' covariance, and those rows as it sees them.
+    #[serde(skip)]
+    solved: OnceLock<(Cholesky, Points)>,
 }
 
 impl PredictiveVariance {
@@ -33,17 +38,21 @@ impl PredictiveVariance {
         for (row, noise) in covariance.noise_variances(&known.x).into_iter().enumerate() {
             variances[row] = (variances[row] - noise * known.noise_factor(row)).max(0.0) + noise;
         }
-        let model = Self { covariance, known, typical: quantile(&mut variances.clone(), 0.5) };
+        let model = Self {
+            covariance,
+            known,
+            typical: quantile(&mut variances.clone(), 0.5),
+            solved: OnceLock::new(),
+        };
         variances.drain(..first.min(count));
-        variances.extend(model.variances(&factor, &data.x.slice(first.max(count)..data.len())));
+        variances.extend(model.variances(&data.x.slice(first.max(count)..data.len())));
         let relative_variances = variances.into_iter().map(|variance| model.temper(variance)).collect();
         Some((model, relative_variances))
     }
 
     /// About 1 for a typical row, in units of variance.
     pub fn of(&self, rows: &Matrix) -> Vec<f64> {
-        let factor = self.covariance.factor(&self.known).expect("it was factorised when it was fitted");
-        self.variances(&factor, rows).into_iter().map(|variance| self.temper(variance)).collect()
+        self.variances(rows).into_iter().map(|variance| self.temper(variance)).collect()
     }
 
     /// A process's own variances vary more than its errors do, so they are mixed with a constant.
@@ -51,10 +60,13 @@ impl PredictiveVariance {
         0.3 + 0.7 * variance / self.typical
     }
 
-    fn variances(&self, factor: &Cholesky, rows: &Matrix) -> Vec<f64> {
+    fn variances(&self, rows: &Matrix) -> Vec<f64> {
         let (terms, of_group) =
             (&self.covariance.terms, |before| self.covariance.group_variance(&self.known, before));
-        let known = Points::new(&self.covariance, &self.known.x);
+        let (factor, known) = self.solved.get_or_init(|| {
+            let factor = self.covariance.factor(&self.known).expect("it was factorised when it was fitted");
+            (factor, Points::new(&self.covariance, &self.known.x))
+        });
         let mut variances = Vec::with_capacity(rows.height());
         for (_, chunk) in chunks(rows, 0..rows.height()) {
             let points = Points::new(&self.covariance, &chunk);

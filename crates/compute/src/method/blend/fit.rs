@@ -25,6 +25,9 @@ use crate::seed::Stream;
 use crate::task::Task;
 
 pub fn fit(kernels: &CandidateKernels, job @ Job { task, train, seed, cancel, .. }: Job) -> Result<Fit> {
+    // Once glibc has freed a block this large, it keeps so much in hand. Otherwise it returns each
+    // matrix's pages to the system and takes them again, which doubles the time of a small fit.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
     let mut rows = shuffled(&train.without_copies(), seed);
     let of_given = rows.errors();
     let calibration = task.calibration().filter(|_| kernels.reworks_prior);

@@ -44,6 +44,17 @@ fn a_steep_rise_at_the_edge_of_precise_rows_is_no_outlier() {
 }
 
 #[test]
+fn a_row_alone_is_predicted_to_the_bit_as_among_others() {
+    let task = table(2, "k * x0");
+    let model = fit("auto", &task, &draw(&task, 30, 0, |x, noise| curve(x) + 0.1 * noise)).model;
+    let rows = draw(&task, 20, 1, |x, _| curve(x));
+    let together = model.predict(&task, &rows.inputs).unwrap();
+    for row in 0..rows.len() {
+        assert_eq!(model.predict(&task, &rows.select(&[row]).inputs).unwrap().row(0), together.row(row));
+    }
+}
+
+#[test]
 fn imprecise_rows_count_for_little() {
     let task = table(2, "x0");
     let exact = draw(&task, 200, 99, |x, _| curve(x));
