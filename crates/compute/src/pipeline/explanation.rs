@@ -1,5 +1,7 @@
 //! What a model learnt to add to its formula, input by input.
 
+use std::cell::OnceCell;
+
 use physweep_records::{Correction, Estimate, Explanation, InputEffect};
 
 use super::Predictor;
@@ -51,6 +53,7 @@ impl Predictor {
         let permuted = inputs.iter().map(permute).collect::<Result<Vec<Matrix>>>()?;
 
         let corrections = self.corrections(formula, rows.inputs.x.clone())?.0;
+        let curves = vec![OnceCell::new(); inputs.len()];
         let explain = |output: usize| {
             let change = |permuted: &Matrix| {
                 let changes =
@@ -66,12 +69,13 @@ impl Predictor {
             let mut shown = highest(&changes, MOST_SHOWN);
             shown.retain(|&at| total.is_infinite() || changes[at] >= LEAST_IMPORTANCE * total);
             let effect = |at: usize| {
+                let curves = curves[at].get_or_init(|| self.curves(formula, &rows.inputs.x, &inputs[at]));
                 Ok(InputEffect {
                     name: self.task().schema().columns[inputs[at].columns[0]].name.clone(),
                     importance: changes[at] / total.max(f64::MIN_POSITIVE),
                     levels: inputs[at].levels.clone(),
                     points: Vec::new(),
-                    curve: self.curve(formula, &rows.inputs.x, &inputs[at], output)?,
+                    curve: curves.as_ref().map_err(Clone::clone)?[output].clone(),
                 })
             };
             Ok(Explanation {
@@ -94,15 +98,11 @@ impl Predictor {
         Ok((formula.errors(&inputs, &predicted), inputs, predicted))
     }
 
+    /// One for each explained output.
+    ///
     /// Each knot's value is given to the rows nearest to it in that input. Unlike a plot of partial
     /// dependence, this asks the model only about rows like those that it has seen.
-    fn curve(
-        &self,
-        formula: CorrectedFormula,
-        x: &Matrix,
-        input: &Input,
-        output: usize,
-    ) -> Result<Vec<Correction>> {
+    fn curves(&self, formula: CorrectedFormula, x: &Matrix, input: &Input) -> Result<Vec<Vec<Correction>>> {
         let value = |row: usize| x.row(row)[input.columns[0]];
         let mut order: Vec<usize> = (0..x.height()).filter(|&row| !value(row).is_nan()).collect();
         order.sort_by(|&a, &b| value(a).total_cmp(&value(b)));
@@ -119,9 +119,7 @@ impl Predictor {
         let (corrections, inputs, predicted) = self.corrections(formula, moved(x, input, &moves.concat()))?;
         let upper = self.intervals(&inputs, &predicted, 0.9)?.map(|it| formula.errors(&inputs, &it.upper));
 
-        let mut rows = 0..;
-        let knot = |moves: &Vec<(usize, usize)>| {
-            let rows: Vec<usize> = rows.by_ref().take(moves.len()).collect();
+        let knot = |output: usize, moves: &[(usize, usize)], rows: Vec<usize>| {
             let own: Vec<f64> = rows.iter().map(|&row| corrections.row(row)[output]).collect();
             let middle = mean(&own);
             // The errors scatter about the mean through the other inputs too.
@@ -134,8 +132,14 @@ impl Predictor {
             });
             Correction { at: value(moves[0].1), mean: middle, margin: margin.filter(|it| it.is_finite()) }
         };
-        let curve: Vec<_> = moves.iter().map(knot).filter(|knot| knot.mean.is_finite()).collect();
-        Ok(if knots < runs.len() { smoothed(&curve) } else { curve })
+        let curve = |output: usize| {
+            let mut rows = 0..;
+            let curve =
+                moves.iter().map(|moves| knot(output, moves, rows.by_ref().take(moves.len()).collect()));
+            let curve: Vec<_> = curve.filter(|knot| knot.mean.is_finite()).collect();
+            if knots < runs.len() { smoothed(&curve) } else { curve }
+        };
+        Ok((0..corrections.width().min(MOST_OUTPUTS)).map(curve).collect())
     }
 }
 
