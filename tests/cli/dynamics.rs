@@ -177,6 +177,6 @@ fn init_starts_a_sweep_whose_report_draws_the_runs() {
     dir.write("runs.toml", dir.read("runs.toml").replace("seeds = 6", "seeds = 1"));
     dir.succeed("run runs.toml --out out");
     let page = dir.read("out/report.html");
-    assert_has(&page, "Measured, prior and predicted runs");
+    assert_has(&page, "Measured and predicted runs");
     assert_has(&page, "Error against horizon");
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::covariance::Covariance;
 use super::points::Points;
-use super::posterior::{Conditioned, EXACT_ROWS, Gp, chunks};
+use super::posterior::{Conditioned, EXACT_ROWS, Gp, add_predictions, chunks};
 use super::training_set::TrainingSet;
 use crate::data::rows::Matrix;
 use crate::linalg::{Cholesky, Panel, add_scaled};
@@ -35,7 +35,7 @@ impl Covariance {
         let split = starts.min_by_key(|start| start.abs_diff(wanted)).unwrap_or(wanted);
         ridge.add(data, targets, 0..split)?;
         let mut predicted = Matrix::zeros(targets.height(), rows - split);
-        ridge.solve()?.add_predictions(1.0, &centre_rows, &data.x.slice(split..rows), &mut predicted);
+        add_predictions(&[(1.0, ridge.solve()?)], &centre_rows, &data.x.slice(split..rows), &mut predicted);
         let errors = Matrix::from_fn(targets.height(), rows - split, |output, at| {
             targets.row(output)[split + at] - predicted.row(output)[at]
         });

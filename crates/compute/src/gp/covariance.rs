@@ -136,6 +136,12 @@ impl Covariance {
             .collect()
     }
 
+    /// Whether the two differ in their parameters alone, as draws of one candidate do.
+    pub fn has_features_of(&self, other: &Self) -> bool {
+        self.weights().map(|it| &it.feature).eq(other.weights().map(|it| &it.feature))
+            && self.amplitude.features == other.amplitude.features
+    }
+
     /// Term by term: its scales, then its slopes.
     pub fn weights(&self) -> impl Iterator<Item = &Weight> {
         self.terms.iter().flat_map(|term| term.scales.iter().chain(&term.slopes))

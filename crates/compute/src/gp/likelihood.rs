@@ -4,9 +4,10 @@ use super::covariance::{Covariance, NOISE_FLOOR};
 use super::modulation::Modulation;
 use super::points::Points;
 use super::training_set::TrainingSet;
+use crate::data::rows::Matrix;
 use crate::linalg::{Cholesky, Panel, add_scaled, dot, minimise};
 
-/// The values of a covariance's features on a training set, which no hyperparameter changes.
+/// The values of a covariance's features on some rows, which no hyperparameter changes.
 pub(super) struct Design {
     points: Points,
     amplitude: Vec<Vec<f64>>,
@@ -14,10 +15,17 @@ pub(super) struct Design {
 }
 
 impl Design {
-    pub fn new(covariance: &Covariance, data: &TrainingSet) -> Self {
+    pub fn new(covariance: &Covariance, rows: &Matrix) -> Self {
         let [amplitude, noise_level] =
-            [&covariance.amplitude, &covariance.noise_level].map(|it| it.design(&data.x));
-        Self { points: Points::bare(covariance, &data.x), amplitude, noise_level }
+            [&covariance.amplitude, &covariance.noise_level].map(|it| it.design(rows));
+        Self { points: Points::bare(covariance, rows), amplitude, noise_level }
+    }
+
+    /// What [`Points::new`] gives, for a covariance with these features.
+    pub fn points(&self, covariance: &Covariance) -> Points {
+        self.points
+            .clone()
+            .weighted(covariance, &covariance.amplitude.factors(&self.amplitude, self.points.count))
     }
 }
 
@@ -42,7 +50,7 @@ impl Covariance {
 
     /// Tunes the parameters, and returns the negative logarithm of their posterior density.
     pub fn fit(&mut self, data: &TrainingSet, evaluations: usize) -> f64 {
-        let design = Design::new(self, data);
+        let design = Design::new(self, &data.x);
         let (best, loss) = minimise(self.parameters(), evaluations, |parameters| {
             self.set_parameters(parameters);
             self.loss_and_gradient(&design, data)

@@ -24,7 +24,7 @@ mod view;
 pub use approximate::centre_count;
 pub use candidate::{Candidate, Form, MOST_CURVED};
 pub use covariance::Covariance;
-pub use posterior::{Conditioned, Gp};
+pub use posterior::{Conditioned, Gp, add_predictions};
 pub use sampler::{THINNING, WARM_UP};
 pub use search::search;
 pub use training_set::{Columns, TrainingSet, subsample};

@@ -11,7 +11,7 @@ const FREEDOM: f64 = 3.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Modulation {
-    features: Vec<Feature>,
+    pub features: Vec<Feature>,
     pub slopes: Vec<f64>,
 }
 

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::covariance::Covariance;
+use super::likelihood::Design;
 use super::points::Points;
 use super::training_set::TrainingSet;
 use crate::data::rows::Matrix;
@@ -93,32 +94,41 @@ impl Gp {
         Self { covariance, coefficients, points: OnceLock::new() }
     }
 
-    /// Adds `weight` times the predictions to `sums`, which has a row for each output.
-    pub fn add_predictions(&self, weight: f64, centres: &Matrix, rows: &Matrix, sums: &mut Matrix) {
+    /// Adds `weight` times the predictions for `rows` to the columns of `sums` from `first` on.
+    fn add_predictions(&self, weight: f64, centres: &Matrix, rows: &Points, first: usize, sums: &mut Matrix) {
         let centres = self.points.get_or_init(|| Points::new(&self.covariance, centres));
         let (terms, coefficients) = (&self.covariance.terms, &self.coefficients);
-        if rows.height() == 1 {
+        if rows.count == 1 {
             // A single row would leave most lanes empty, so the centres fill them. The sums keep their order.
-            let covariances = Points::new(&self.covariance, rows).against(centres, terms);
+            let covariances = rows.against(centres, terms);
             for (output, coefficients) in coefficients.rows().enumerate() {
                 let products = coefficients.iter().zip(covariances.row(0)).map(|(a, b)| a * b);
-                sums.row_mut(output)[0] += weight * products.fold(0.0, |sum, product| sum + product);
+                sums.row_mut(output)[first] += weight * products.fold(0.0, |sum, product| sum + product);
             }
             return;
         }
         let by_centre =
             Panel::from_fn(coefficients.width(), sums.height(), |centre, at| coefficients.row(at)[centre]);
-        for (first, chunk) in chunks(rows, 0..rows.height()) {
-            let covariances = centres.against(&Points::new(&self.covariance, &chunk), terms);
-            let predictions = by_centre.transposed_times(&covariances);
-            for output in 0..sums.height() {
-                add_scaled(&mut sums.row_mut(output)[first..], weight, predictions.row(output));
-            }
+        let predictions = by_centre.transposed_times(&centres.against(rows, terms));
+        for output in 0..sums.height() {
+            add_scaled(&mut sums.row_mut(output)[first..], weight, predictions.row(output));
         }
     }
 
     pub fn parameter_count(&self) -> usize {
         self.coefficients.values().len() + self.covariance.parameters().len()
+    }
+}
+
+/// Adds each process's predictions, times its weight, to `sums`, which has a row for each output.
+pub fn add_predictions(gps: &[(f64, Gp)], centres: &Matrix, rows: &Matrix, sums: &mut Matrix) {
+    for alike in gps.chunk_by(|(_, a), (_, b)| a.covariance.has_features_of(&b.covariance)) {
+        for (first, chunk) in chunks(rows, 0..rows.height()) {
+            let design = Design::new(&alike[0].1.covariance, &chunk);
+            for (weight, gp) in alike {
+                gp.add_predictions(*weight, centres, &design.points(&gp.covariance), first, sums);
+            }
+        }
     }
 }
 

@@ -37,7 +37,7 @@ struct Coordinate {
 impl Covariance {
     /// A chain of `count` draws that starts from these hyperparameters, which should be the likeliest.
     pub fn draws(&self, data: &TrainingSet, count: usize, stream: &mut Stream) -> Vec<Self> {
-        let (design, mut moved) = (Design::new(self, data), self.clone());
+        let (design, mut moved) = (Design::new(self, &data.x), self.clone());
         let Some((mut loss, gradient)) = self.loss_and_gradient(&design, data) else {
             return vec![self.clone()];
         };

@@ -35,7 +35,7 @@ fn targets(sample: &TrainingSet) -> Matrix {
 fn predict(covariance: &Covariance, known: &TrainingSet, rows: &Matrix) -> Vec<f64> {
     let gp = covariance.clone().condition(known, &targets(known)).unwrap().gp;
     let mut predicted = Matrix::zeros(1, rows.height());
-    gp.add_predictions(1.0, &known.centres(), rows, &mut predicted);
+    add_predictions(&[(1.0, gp)], &known.centres(), rows, &mut predicted);
     predicted.values().to_vec()
 }
 
@@ -81,7 +81,7 @@ fn gradients_match_finite_differences() {
             let mut point = point.clone();
             point[at] += step;
             covariance.set_parameters(&point);
-            covariance.loss_and_gradient(&likelihood::Design::new(&covariance, &sample), &sample).unwrap()
+            covariance.loss_and_gradient(&likelihood::Design::new(&covariance, &sample.x), &sample).unwrap()
         };
         for (at, slope) in evaluate(0, 0.0).1.into_iter().enumerate() {
             let numeric = (evaluate(at, 1e-5).0 - evaluate(at, -1e-5).0) / 2e-5;

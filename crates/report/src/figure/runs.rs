@@ -72,7 +72,7 @@ pub fn against_time(context: &Context, settings: &[Vec<&Cell>]) -> Option<Figure
     let shown = settings.iter().map(|cells| runs(details.samples(cells[0])).count()).max()?.min(MOST_RUNS);
     Series {
         name: "runs",
-        title: "Measured, prior and predicted runs",
+        title: "Measured and predicted runs",
         caption: &format!(
             "The first test runs of the first seed, up to {MOST_SAMPLES} samples. Each is simulated from its first row \
              and its inputs alone."

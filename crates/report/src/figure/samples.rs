@@ -74,7 +74,7 @@ fn trajectories(context: &Context, settings: &[Vec<&Cell>]) -> Option<Figure> {
     };
     Series {
         name: "trajectories",
-        title: "True, prior and predicted trajectories",
+        title: "True and predicted trajectories",
         caption: "The first test rows of the first seed, in each setting.",
         keys: &keys,
         question: Question::Trust,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cluster::Cluster;
 use crate::data::rows::Matrix;
-use crate::gp::{Gp, PredictiveVariance};
+use crate::gp::{Gp, PredictiveVariance, add_predictions};
 use crate::linalg::dot;
 use crate::trees::Forest;
 
@@ -27,9 +27,7 @@ impl ClusterModel {
         let first = columns.width() - self.trend.len();
         let trend = |_, row| dot(&self.trend, &columns.row(row)[first..]);
         let mut sums = Matrix::from_fn(self.cluster.members.len(), columns.height(), trend);
-        for (weight, gp) in &self.gps {
-            gp.add_predictions(*weight, &self.centres, columns, &mut sums);
-        }
+        add_predictions(&self.gps, &self.centres, columns, &mut sums);
         if let Some((weight, forest)) = &self.forest {
             forest.add_predictions(*weight, columns, &mut sums);
         }
