@@ -38,12 +38,8 @@ impl PredictiveVariance {
         for (row, noise) in covariance.noise_variances(&known.x).into_iter().enumerate() {
             variances[row] = (variances[row] - noise * known.noise_factor(row)).max(0.0) + noise;
         }
-        let model = Self {
-            covariance,
-            known,
-            typical: quantile(&mut variances.clone(), 0.5),
-            solved: OnceLock::new(),
-        };
+        let solved = OnceLock::from((factor, Points::new(&covariance, &known.x)));
+        let model = Self { covariance, known, typical: quantile(&mut variances.clone(), 0.5), solved };
         variances.drain(..first.min(count));
         variances.extend(model.variances(&data.x.slice(first.max(count)..data.len())));
         let relative_variances = variances.into_iter().map(|variance| model.temper(variance)).collect();

@@ -3,6 +3,7 @@
 mod blend;
 pub mod calibrated;
 mod dynamics;
+mod ensemble_selection;
 mod entry;
 mod linear;
 mod neural;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::data::rows::Matrix;
 use crate::formula::Program;
 use crate::kernel::Block;
+use crate::least_squares::Bounds;
 
 /// A differentiable map from a few operands, which a network estimates, to the outputs.
 ///
@@ -141,4 +142,10 @@ pub struct Parameter {
     pub value: f64,
     pub min: Option<f64>,
     pub max: Option<f64>,
+}
+
+impl Parameter {
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds { min: self.min.unwrap_or(f64::NEG_INFINITY), max: self.max.unwrap_or(f64::INFINITY) }
+    }
 }

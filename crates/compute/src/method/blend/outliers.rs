@@ -13,22 +13,22 @@ pub const PILOT_ROWS: usize = 128;
 const OUTLIER_ROUNDS: usize = 8;
 /// More rows than this share are no outliers, but a tail of the distribution, to which its mean is owed.
 const MOST_OUTLIERS: f64 = 0.15;
+/// Where only clear outliers are discounted, a smaller factor on a row's noise variance is left out.
+const ALLOWANCE: f64 = 2.5;
 /// In standard deviations of the targets.
 const GROSS: f64 = 4.5;
 
 /// How readily a row is taken for an outlier.
 struct Tails {
     freedom: f64,
-    /// A smaller factor on a row's noise variance is left out.
-    allowance: f64,
     /// In standard deviations of the targets. A smaller error may be detail that another candidate explains.
     least_error: Option<f64>,
 }
 
 /// Absolute errors call for the median, and so for heavy tails.
-const ABSOLUTE: Tails = Tails { freedom: 1.5, allowance: 1.0, least_error: None };
+const ABSOLUTE: Tails = Tails { freedom: 1.5, least_error: None };
 /// Squared errors call for the mean, so only a clear outlier is discounted.
-const SQUARED: Tails = Tails { freedom: 4.0, allowance: 2.5, least_error: Some(1.5) };
+const SQUARED: Tails = Tails { freedom: 4.0, least_error: Some(1.5) };
 
 impl Errors<'_> {
     /// The rows that [`Errors::discount_outliers`] left with about their stated noise.
@@ -82,7 +82,7 @@ impl Errors<'_> {
         let own: Vec<f64> = stated.column(cluster.representative().output).collect();
         let mut factors = pilot.outlier_factors(&data, &own, tails.freedom, tails.least_error)?;
         if tails.least_error.is_some() {
-            factors.iter_mut().for_each(|factor| *factor = (*factor / tails.allowance).max(1.0));
+            factors.iter_mut().for_each(|factor| *factor = (*factor / ALLOWANCE).max(1.0));
             let outliers = factors.iter().filter(|&&factor| factor > 1.0).count();
             if outliers > 1 + (MOST_OUTLIERS * factors.len() as f64) as usize {
                 return None;

@@ -3,7 +3,7 @@
 use crate::data::rows::Matrix;
 use crate::gp::TrainingSet;
 use crate::linalg::{add_scaled, dot, quantile};
-use crate::seed::Stream;
+use crate::method::ensemble_selection::bagged_picks;
 
 const RESAMPLES: usize = 32;
 const PICKS: usize = 8;
@@ -44,22 +44,12 @@ impl Criterion<'_> {
     pub fn weights(&self, errors: &[&Matrix], defaults: Vec<f64>) -> Vec<f64> {
         let mut defaults = normalised(defaults);
         let products = self.products(errors, &blended(errors, &defaults));
-        let gram = |shares: &[f64]| -> Vec<f64> { products.iter().map(|each| dot(each, shares)).collect() };
         let (count, groups) = (errors.len(), products[0].len());
 
-        // Candidates are picked greedily, with repeats, on each of many Bayesian bootstraps of the groups.
-        let (mut stream, mut stacked) = (Stream::new(self.seed, "stack", 0), vec![0.0; count]);
-        for _ in 0..RESAMPLES {
-            let gram = gram(&(0..groups).map(|_| -libm::log(1.0 - stream.unit())).collect::<Vec<_>>());
-            let mut picked = vec![0.0; count];
-            for _ in 0..PICKS {
-                let added = |at: usize| 2.0 * dot(&gram[at * count..], &picked) + gram[at * count + at];
-                let best = (0..count).min_by(|&a, &b| added(a).total_cmp(&added(b))).unwrap_or(0);
-                picked[best] += 1.0;
-            }
-            add_scaled(&mut stacked, 1.0, &picked);
-        }
-        let (stacked, gram) = (normalised(stacked), gram(&vec![1.0; groups]));
+        let mut stacked = vec![0.0; count];
+        bagged_picks(&products, RESAMPLES, PICKS, self.seed).into_iter().for_each(|at| stacked[at] += 1.0);
+        let (stacked, ones) = (normalised(stacked), vec![1.0; groups]);
+        let gram: Vec<f64> = products.iter().map(|each| dot(each, &ones)).collect();
         let squares = |weights: &[f64]| -> f64 {
             gram.chunks(count).zip(weights).map(|(row, weight)| weight * dot(row, weights)).sum()
         };

@@ -28,10 +28,7 @@ pub struct Residuals<'a> {
 
 impl<'a> Residuals<'a> {
     pub fn new(calibration: &'a dyn Calibration, rows: &'a Rows, weights: Vec<f64>) -> Self {
-        let bounds = calibration.parameters().iter().map(|parameter| Bounds {
-            min: parameter.min.unwrap_or(f64::NEG_INFINITY),
-            max: parameter.max.unwrap_or(f64::INFINITY),
-        });
+        let bounds = calibration.parameters().iter().map(|parameter| parameter.bounds());
         let (bounds, linear) = (bounds.collect(), calibration.linear_parameters());
         Self {
             calibration,

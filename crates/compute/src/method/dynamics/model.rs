@@ -46,10 +46,7 @@ impl Dynamics {
     }
 
     pub fn bounds(&self, ode: &Ode) -> Vec<Bounds> {
-        let own = ode
-            .free
-            .iter()
-            .map(|it| Bounds { min: it.min.unwrap_or(UNBOUNDED.min), max: it.max.unwrap_or(UNBOUNDED.max) });
+        let own = ode.free.iter().map(|it| it.bounds());
         let all =
             own.chain(self.terms.iter().flat_map(AddedTerm::bounds)).chain(std::iter::repeat(UNBOUNDED));
         all.take(self.values.len()).collect()

@@ -1,8 +1,7 @@
 //! The weights of an ensemble, from its members' held-out errors: bagged ensemble selection.
 
 use super::validation::CrossValidation;
-use crate::linalg::dot;
-use crate::seed::Stream;
+use crate::method::ensemble_selection::bagged_picks;
 
 const RESAMPLES: usize = 16;
 const PICKS: usize = 6;
@@ -16,25 +15,12 @@ const BLOCKS: usize = 64;
 
 impl CrossValidation<'_> {
     /// A weight for each of `errors`. What they leave of 1 is the weight of the prior.
-    ///
-    /// Members are picked greedily, with repeats, on each of several random reweightings of the
-    /// groups. The average over those keeps a few lucky rows from deciding.
     pub fn stack(&self, errors: &[&[f64]]) -> Vec<f64> {
         let errors = [errors, &[&self.errors_of_prior]].concat();
         let count = errors.len();
-        let products = self.products(&errors);
-        let mut stream = Stream::new(self.job.seed, "stack", 0);
         let mut weights = vec![0.0; count];
-        for _ in 0..RESAMPLES {
-            let shares: Vec<f64> = (0..BLOCKS).map(|_| -libm::log(1.0 - stream.unit())).collect();
-            let gram: Vec<f64> = products.iter().map(|blocks| dot(blocks, &shares)).collect();
-            let mut picked = vec![0.0; count];
-            for _ in 0..PICKS {
-                let added = |at: usize| 2.0 * dot(&gram[at * count..], &picked) + gram[at * count + at];
-                let best = (0..count).min_by(|&a, &b| added(a).total_cmp(&added(b))).unwrap_or(0);
-                picked[best] += 1.0;
-                weights[best] += 1.0 / (RESAMPLES * PICKS) as f64;
-            }
+        for at in bagged_picks(&self.products(&errors), RESAMPLES, PICKS, self.job.seed) {
+            weights[at] += 1.0 / (RESAMPLES * PICKS) as f64;
         }
         let least = LEAST_WEIGHT.min(weights.iter().copied().fold(0.0, f64::max));
         let total: f64 = weights.iter().filter(|&&weight| weight >= least).sum();
